@@ -1,0 +1,401 @@
+/* kiln: compiles GPU kernels at run time and caches the code objects.
+ *
+ *   kiln_error *err = NULL;
+ *   kiln *k = kiln_open(KILN_OPTIONS(.manifest = "kernels.yaml"), &err);
+ *   const kiln_code *code = kiln_compile(
+ *       k, KILN_REQUEST(.kernel = "saxpy", .target = "gfx90a", .params = KILN_LIST("BLOCK=256")),
+ *       &err);
+ *   if (err) fprintf(stderr, "%s\n", kiln_error_text(err));
+ *
+ * Errors. A call that can fail takes a `kiln_error **` last. It does nothing if an error is already
+ * there, so one check covers a sequence. Pass NULL to go by the return value alone.
+ *
+ * Options. Zero is the default of every field. The structs start with their size so that they can
+ * grow; KILN_OPTIONS and its like set it, and so does any declaration in C++. In C++ the macros
+ * take fields in the order declared here, and what they make lasts to the end of the statement.
+ *
+ * Ownership. kiln copies what it needs of its arguments before a call returns.
+ *
+ * Threads. Any number of threads may share a handle, and a forked child may go on using it. */
+#ifndef KILN_KILN_H
+#define KILN_KILN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define KILN_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+#include <initializer_list>
+
+namespace kiln_detail {
+template <class T> const T *address(const T &value) { return &value; }
+template <class T> const T *first(std::initializer_list<T> items) { return items.begin(); }
+} // namespace kiln_detail
+
+#define KILN_ZERO_ = {}
+#define KILN_SIZE_(type) size_t struct_size = sizeof(type)
+#define KILN_STRUCT_(type, ...) (::kiln_detail::address(__extension__ type{__VA_ARGS__}))
+#define KILN_ARRAY_(type, ...) (::kiln_detail::first<type>({__VA_ARGS__, {}}))
+extern "C" {
+#else
+#define KILN_ZERO_
+#define KILN_SIZE_(type) size_t struct_size
+#define KILN_STRUCT_(type, ...) (&(type){.struct_size = sizeof(type), __VA_ARGS__})
+#define KILN_ARRAY_(type, ...) ((type const[]){__VA_ARGS__, {0}})
+#endif
+
+/* A list of strings that ends in NULL. */
+#ifdef __cplusplus
+#define KILN_LIST(...) KILN_ARRAY_(const char *, __VA_ARGS__)
+#else
+#define KILN_LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
+#endif
+
+/* The library's version, such as "0.1.0". */
+KILN_API const char *kiln_version(void);
+
+/* ---- Errors ---- */
+
+typedef struct kiln_error kiln_error;
+
+typedef enum kiln_status {
+  KILN_OK,
+  KILN_ERROR_INPUT,     /* the request, manifest or options are invalid */
+  KILN_ERROR_COMPILE,   /* the compiler rejected the source, or the code is not what was asked */
+  KILN_ERROR_CRASH,     /* the compiler crashed or exited */
+  KILN_ERROR_TIMEOUT,   /* the compiler ran past the request's time limit */
+  KILN_ERROR_TOOLCHAIN, /* no usable ROCm was found */
+  KILN_ERROR_NOT_FOUND, /* the cache has no such entry */
+  KILN_ERROR_CANCELLED,
+  KILN_ERROR_SYSTEM /* memory, processes or files ran out */
+} kiln_status;
+
+/* KILN_OK for NULL. */
+KILN_API kiln_status kiln_error_status(const kiln_error *error);
+/* The cause and the place, followed by the compiler's log if there is one. Owned by the error. */
+KILN_API const char *kiln_error_text(const kiln_error *error);
+/* The compiler's log alone, or "". Owned by the error. */
+KILN_API const char *kiln_error_log(const kiln_error *error);
+/* Frees the error, if there is one, and sets it to NULL so that calls work again. */
+KILN_API void kiln_error_clear(kiln_error **error);
+
+/* ---- Opening ---- */
+
+typedef struct kiln kiln;
+
+typedef enum kiln_log_level {
+  KILN_LOG_WARNING = 1, /* a fault that cost time, such as a cache that cannot be written */
+  KILN_LOG_INFO,        /* compiles, preludes and workers */
+  KILN_LOG_DEBUG        /* hits too */
+} kiln_log_level;
+
+typedef struct kiln_options {
+  KILN_SIZE_(kiln_options);
+  /* A manifest, for requests that name a kernel and for kiln_prewarm. */
+  const char *manifest KILN_ZERO_;
+  /* Default: $KILN_CACHE_DIR, else $XDG_CACHE_HOME/kiln, else ~/.cache/kiln. */
+  const char *cache_dir KILN_ZERO_;
+  /* The toolchain's prefix. Default: $KILN_ROCM, else the first that kiln finds. */
+  const char *rocm KILN_ZERO_;
+  /* Options per architecture, applied after the built-in ones. Default: $KILN_TARGET_RULES. */
+  const char *target_rules KILN_ZERO_;
+  /* The most compilers to run at once. Default: the CPUs that the process may use. */
+  unsigned workers KILN_ZERO_;
+  /* How long a worker waits for more work before it ends. Default: 30. */
+  double idle_seconds KILN_ZERO_;
+  /* The most bytes of code to keep in memory for later requests. Default: 128 MiB. */
+  size_t memory_limit KILN_ZERO_;
+  /* Gets warnings, and more if $KILN_LOG asks. Any thread may call it, and it must not call kiln.
+   * Without it kiln prints nothing, unless $KILN_LOG names a level for standard error. */
+  void (*on_log)(void *user, kiln_log_level level, const char *message) KILN_ZERO_;
+  void *user KILN_ZERO_;
+} kiln_options;
+
+#define KILN_OPTIONS(...) KILN_STRUCT_(kiln_options, __VA_ARGS__)
+
+/* `options` may be NULL. Starts no process or thread, and needs neither a toolchain nor a cache
+ * that works. Close the handle with kiln_close. */
+KILN_API kiln *kiln_open(const kiln_options *options, kiln_error **error);
+
+/* Ends the workers, after any prelude that they are making is stored. No other call may be using
+ * the handle, and every task must have been waited for or cancelled. Code outlives the handle.
+ * Accepts NULL. */
+KILN_API void kiln_close(kiln *k);
+
+/* ---- Requests ---- */
+
+typedef enum kiln_language {
+  KILN_LANGUAGE_DEFAULT, /* by the source's name: .cl is OpenCL C, .s assembly, all else HIP */
+  KILN_LANGUAGE_HIP,
+  KILN_LANGUAGE_OPENCL,
+  KILN_LANGUAGE_ASSEMBLY
+} kiln_language;
+
+typedef enum kiln_compiler {
+  KILN_COMPILER_DEFAULT, /* HIPRTC for HIP, COMgr for the other languages */
+  KILN_COMPILER_HIPRTC,
+  KILN_COMPILER_COMGR
+} kiln_compiler;
+
+typedef enum kiln_dialect {
+  KILN_DIALECT_DEFAULT, /* auto */
+  KILN_DIALECT_AUTO,    /* kiln chooses; hiprtc is the only choice so far */
+  KILN_DIALECT_HIPRTC   /* exactly what HIPRTC compiles */
+} kiln_dialect;
+
+/* In these two, DEFAULT leaves the choice to the manifest and the target rules. */
+typedef enum kiln_cu_mode { KILN_CU_MODE_DEFAULT, KILN_CU_MODE_ON, KILN_CU_MODE_OFF } kiln_cu_mode;
+
+typedef enum kiln_inline {
+  KILN_INLINE_DEFAULT,
+  KILN_INLINE_ALWAYS,
+  KILN_INLINE_NEVER,
+  KILN_INLINE_IF_NEEDED /* compiles again with early inlining if calls remain */
+} kiln_inline;
+
+/* A header in memory. `name` is as #include spells it, such as "math/scale.h". */
+typedef struct kiln_header {
+  const char *name;
+  const char *text;
+} kiln_header;
+
+/* A list of headers: KILN_HEADERS({"a.h", a_text}, {"b.h", b_text}). */
+#define KILN_HEADERS(...) KILN_ARRAY_(kiln_header, __VA_ARGS__)
+
+/* Lists end in NULL; `headers` ends in an entry whose name is NULL. Relative paths start from the
+ * working directory. Where the target rules, the manifest and the request differ, the later wins.
+ */
+typedef struct kiln_request {
+  KILN_SIZE_(kiln_request);
+  /* The source: exactly one of a manifest's kernel, a path, and text. */
+  const char *kernel KILN_ZERO_;
+  const char *file KILN_ZERO_;
+  const char *text KILN_ZERO_;
+  /* What diagnostics and __FILE__ call `text`. Default: "source.hip", "source.cl" or "source.s". */
+  const char *name KILN_ZERO_;
+  const kiln_header *headers KILN_ZERO_;
+  /* A target ID, such as "gfx90a" or "gfx90a:sramecc+:xnack-". Required. */
+  const char *target KILN_ZERO_;
+  /* "NAME=VALUE", or "NAME" for 1: a macro in HIP and OpenCL C, an integer symbol in assembly. */
+  const char *const *params KILN_ZERO_;
+  /* Kernels that the code must have: names, or template instances such as "gemm<float, 32>". A
+   * {NAME} stands for that parameter, which is then not defined as a macro. */
+  const char *const *entries KILN_ZERO_;
+  /* Folders to search for headers. */
+  const char *const *include KILN_ZERO_;
+  /* Compiler options, one argument each. */
+  const char *const *options KILN_ZERO_;
+  kiln_language language KILN_ZERO_;
+  kiln_compiler compiler KILN_ZERO_;
+  kiln_dialect dialect KILN_ZERO_;
+  /* 32 or 64. The code object is checked against it. */
+  unsigned wave KILN_ZERO_;
+  kiln_cu_mode cu_mode KILN_ZERO_;
+  kiln_inline early_inline KILN_ZERO_;
+  /* The longest that the compiler may run; waiting for a worker is not counted. Default: 600. */
+  double timeout_seconds KILN_ZERO_;
+} kiln_request;
+
+#define KILN_REQUEST(...) KILN_STRUCT_(kiln_request, __VA_ARGS__)
+
+/* ---- Code ---- */
+
+/* An argument that the caller passes. Those that the runtime fills in are left out. */
+typedef struct kiln_argument {
+  const char *name; /* "" where the compiler does not record it */
+  const char *kind; /* as AMDGPU metadata has it: "global_buffer", "by_value", ... */
+  uint32_t offset;
+  uint32_t size;
+} kiln_argument;
+
+/* One kernel of a code object. */
+typedef struct kiln_metadata {
+  const char *name;   /* as in the source or the request: "gemm<float, 32>" */
+  const char *symbol; /* what hipModuleGetFunction takes */
+  uint32_t wave_size;
+  uint32_t max_block; /* threads */
+  uint32_t vgprs;
+  uint32_t agprs;
+  uint32_t sgprs;
+  uint32_t lds;     /* static, in bytes per block */
+  uint32_t scratch; /* in bytes per thread */
+  uint32_t spills;  /* vector and scalar registers together */
+  const kiln_argument *args;
+  size_t arg_count;
+} kiln_metadata;
+
+/* What the cache says of an entry. */
+typedef struct kiln_entry {
+  const char *key;           /* 32 hexadecimal digits */
+  const char *kernel;        /* the manifest's name, else the first entry point or the file's */
+  const char *target;        /* in canonical form */
+  const char *const *params; /* "NAME=VALUE", sorted */
+  const char *toolchain;     /* its identity, as in kiln_setup */
+  size_t size;               /* of the code object */
+  int64_t created;           /* seconds since 1970 */
+  double compile_seconds;
+} kiln_entry;
+
+typedef enum kiln_origin { KILN_ORIGIN_COMPILED, KILN_ORIGIN_MEMORY, KILN_ORIGIN_DISK } kiln_origin;
+
+/* A code object and what is known of it. It never changes, so threads may share it. Everything
+ * that it points to lasts until kiln_code_free. */
+typedef struct kiln_code {
+  const void *data; /* an ELF image for hipModuleLoadData */
+  size_t size;
+  const kiln_entry *entry;
+  kiln_origin origin;
+  /* NULL if the entry is in the cache on disk, else the reason why it is not. */
+  const char *not_stored;
+  /* The compiler's warnings, on a hit too. */
+  const char *log;
+  /* All that kiln gave the compiler, other than the prelude. Ends in NULL. */
+  const char *const *options;
+  /* The headers that were read from disk. Ends in NULL. */
+  const char *const *files;
+  /* Every kernel in the code. */
+  const kiln_metadata *const *kernels;
+  size_t kernel_count;
+  /* The kernel of each entry point that was asked for, in that order. */
+  const kiln_metadata *const *entries;
+  size_t entry_count;
+} kiln_code;
+
+/* Accepts NULL. */
+KILN_API void kiln_code_free(const kiln_code *code);
+
+/* ---- Compiling ---- */
+
+/* Returns the request's code, from the cache if it is there. Free it with kiln_code_free. */
+KILN_API const kiln_code *kiln_compile(kiln *k, const kiln_request *request, kiln_error **error);
+
+typedef struct kiln_task kiln_task;
+
+/* Like kiln_compile, but never waits for a compiler. It fails only for an invalid request. Give the
+ * task to either kiln_task_wait or kiln_task_cancel, once; any one thread at a time may use it. */
+KILN_API kiln_task *kiln_compile_async(kiln *k, const kiln_request *request, kiln_error **error);
+/* Whether kiln_task_wait would return at once. */
+KILN_API bool kiln_task_done(kiln_task *task);
+/* Waits for the code and frees the task. If `error` is already set, it cancels the task. */
+KILN_API const kiln_code *kiln_task_wait(kiln_task *task, kiln_error **error);
+/* Stops the task's compiler, if it has one, and frees the task. Accepts NULL. */
+KILN_API void kiln_task_cancel(kiln_task *task);
+
+/* Exactly one of the two is set. The caller frees it. */
+typedef struct kiln_result {
+  const kiln_code *code;
+  kiln_error *error;
+} kiln_result;
+
+/* Compiles an array of requests side by side and fills as many results. One failure does not stop
+ * the others. Returns the number that failed. */
+KILN_API size_t kiln_compile_many(kiln *k, const kiln_request *requests, size_t count,
+                                  kiln_result *results);
+
+/* ---- Prewarming ---- */
+
+/* Counts of (variant, target) pairs. */
+typedef struct kiln_counts {
+  size_t total;
+  size_t compiled;
+  size_t cached;
+  size_t failed;
+  size_t missing; /* in a dry run, those that would be compiled */
+} kiln_counts;
+
+/* Lasts until the callback returns. */
+typedef struct kiln_progress {
+  kiln_counts counts;
+  /* The variant that just ended, or NULL where only time has passed. */
+  const char *kernel;
+  const char *target;
+  const char *const *params;
+  /* Its outcome. Both are NULL for a variant that a dry run finds missing. */
+  const kiln_code *code;
+  const kiln_error *error;
+} kiln_progress;
+
+typedef struct kiln_prewarm_options {
+  KILN_SIZE_(kiln_prewarm_options);
+  /* In place of the manifest's. Ends in NULL. */
+  const char *const *targets KILN_ZERO_;
+  /* Only looks in the cache. */
+  bool dry_run KILN_ZERO_;
+  /* For each compile, as in kiln_request. */
+  double timeout_seconds KILN_ZERO_;
+  /* Called on the caller's thread after each variant, and several times a second in between.
+   * Return false to stop with KILN_ERROR_CANCELLED; what is compiled by then stays in the cache. */
+  bool (*on_progress)(void *user, const kiln_progress *progress) KILN_ZERO_;
+  void *user KILN_ZERO_;
+} kiln_prewarm_options;
+
+#define KILN_PREWARM(...) KILN_STRUCT_(kiln_prewarm_options, __VA_ARGS__)
+
+/* Puts every variant of the manifest in the cache, for every target. A variant that does not
+ * compile or cannot be stored is counted as failed and does not set `error`. `options` may be
+ * NULL. */
+KILN_API kiln_counts kiln_prewarm(kiln *k, const kiln_prewarm_options *options, kiln_error **error);
+
+/* ---- Inspecting ---- */
+
+/* Calls `visit` for each entry on disk, oldest first, until it returns false. An entry lasts until
+ * `visit` returns. `visit` may call kiln. Returns false on an error. */
+KILN_API bool kiln_list(kiln *k, bool (*visit)(void *user, const kiln_entry *entry), void *user,
+                        kiln_error **error);
+
+/* Returns the entry whose key starts with `key`, fresh or not. Free it with kiln_code_free. */
+KILN_API const kiln_code *kiln_find(kiln *k, const char *key, kiln_error **error);
+
+typedef struct kiln_stats {
+  KILN_SIZE_(kiln_stats);
+  /* The cache on disk. */
+  const char *cache_file KILN_ZERO_; /* lasts as long as the handle */
+  uint64_t file_bytes KILN_ZERO_;
+  uint64_t entries KILN_ZERO_;
+  uint64_t code_bytes KILN_ZERO_; /* equal code counts once */
+  uint64_t preludes KILN_ZERO_;
+  uint64_t prelude_bytes KILN_ZERO_;
+  double compile_seconds KILN_ZERO_; /* what its entries took */
+  /* This handle, since it was opened. */
+  uint64_t memory_hits KILN_ZERO_;
+  uint64_t disk_hits KILN_ZERO_;
+  uint64_t compiles KILN_ZERO_;
+  uint64_t compiles_with_prelude KILN_ZERO_;
+  uint64_t workers_started KILN_ZERO_;
+} kiln_stats;
+
+/* Fills `stats`, whose struct_size the caller has set. If the cache cannot be read, that is an
+ * error, and the handle's own counts are still filled. */
+KILN_API bool kiln_get_stats(kiln *k, kiln_stats *stats, kiln_error **error);
+
+/* What kiln found on this machine. Lists end in NULL. */
+typedef struct kiln_setup {
+  /* NULL if the toolchain loads; else what is wrong or what to install, and the six after it are
+   * empty. */
+  const char *toolchain_problem;
+  const char *toolchain; /* its identity: a hash of its libraries */
+  const char *found_by;
+  const char *hip_version;
+  const char *comgr_version;
+  const char *const *libraries;
+  const char *const *processors;
+  /* The variables in force that the toolchain reads, as "NAME=VALUE". They are part of each key. */
+  const char *const *environment;
+  const char *worker;
+  unsigned workers;
+  const char *cache_file;
+  const char *cache_problem; /* NULL if the cache can be written */
+} kiln_setup;
+
+/* Starts a worker to prove that the toolchain loads. Free the result with kiln_setup_free. */
+KILN_API const kiln_setup *kiln_get_setup(kiln *k, kiln_error **error);
+/* Accepts NULL. */
+KILN_API void kiln_setup_free(const kiln_setup *setup);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,21 @@
+// Bytes that grow. As with an arena, running out of memory is sticky.
+#pragma once
+
+#include "base/arena.h"
+
+typedef struct buffer {
+  char *data; // followed by a NUL, once anything is added
+  size_t size, capacity;
+  bool failed;
+} buffer;
+
+// Makes the buffer `size` bytes longer and returns where they start, or NULL.
+char *buffer_extend(buffer *out, size_t size);
+void buffer_add(buffer *out, const void *data, size_t size);
+void buffer_add_text(buffer *out, const char *text);
+PRINTF_LIKE(2) void buffer_format(buffer *out, const char *format, ...);
+const char *buffer_text(const buffer *in);
+bytes buffer_bytes(const buffer *in);
+// Moves the content into `memory` and frees the buffer.
+bytes buffer_finish(buffer *in, arena *memory);
+void buffer_free(buffer *in);

@@ -1,0 +1,155 @@
+#include "base/file.h"
+
+#include "base/text.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { NS_PER_SECOND = 1000000000, SETTLE_SECONDS = 2, READ_STEP = 1 << 16, OPEN_FOLDERS = 16 };
+
+static int64_t nanoseconds(struct timespec time) {
+  // Unsigned, because a file can be dated past the year 2262.
+  return (int64_t)((uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec);
+}
+
+file_stamp stamp_from(const struct stat *status) {
+  return (file_stamp){status->st_dev, status->st_ino, (uint64_t)status->st_size,
+                      nanoseconds(status->st_mtim), nanoseconds(status->st_ctim)};
+}
+
+file_stamp stamp_of(const char *path) {
+  struct stat status;
+  return file_status(path, &status) ? stamp_from(&status) : (file_stamp){0};
+}
+
+bool stamp_equal(const file_stamp *a, const file_stamp *b) { return memcmp(a, b, sizeof *a) == 0; }
+
+bool stamp_is_settled(const file_stamp *stamp) {
+  return stamp->changed_ns / NS_PER_SECOND + SETTLE_SECONDS < time(NULL);
+}
+
+bool file_status(const char *path, struct stat *status) {
+  return fstatat(AT_FDCWD, path, status, 0) == 0;
+}
+
+bool file_exists(const char *path) {
+  struct stat status;
+  return file_status(path, &status);
+}
+
+// Returns 0 or an errno value.
+static int read_to_end(int fd, size_t limit, buffer *out) {
+  struct stat status;
+  if (fstat(fd, &status) != 0) return errno;
+  if ((size_t)status.st_size > limit) return EFBIG;
+  const size_t start = out->size;
+  for (size_t step = status.st_size ? (size_t)status.st_size + 1 : READ_STEP;;) {
+    char *room = buffer_extend(out, step);
+    if (!room) return ENOMEM;
+    const ssize_t got = TEMP_FAILURE_RETRY(read(fd, room, step));
+    const size_t kept = got > 0 ? (size_t)got : 0;
+    out->size -= step - kept;
+    room[kept] = '\0';
+    if (got <= 0) return got ? errno : 0;
+    if (out->size - start > limit) return EFBIG;
+    step = kept < step ? step - kept : READ_STEP;
+  }
+}
+
+bool file_read(const char *path, size_t limit, buffer *out, kiln_error **error) {
+  const int fd = openat(AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+  const int cause = fd < 0 ? errno : read_to_end(fd, limit, out);
+  if (fd >= 0) close(fd);
+  if (cause == ENOMEM) return FAIL_NO_MEMORY(error);
+  if (cause == EFBIG)
+    return FAIL(error, KILN_ERROR_INPUT, "%s is larger than the limit of %zu MiB", path,
+                limit >> 20);
+  return !cause || FAIL(error, KILN_ERROR_INPUT, "cannot read %s: %s", path, strerror(cause));
+}
+
+bool file_write(const char *path, bytes content, kiln_error **error) {
+  const int fd = openat(AT_FDCWD, path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+  bool written = fd >= 0;
+  for (size_t done = 0; written && done < content.size;) {
+    const ssize_t put = TEMP_FAILURE_RETRY(write(fd, content.data + done, content.size - done));
+    written = put > 0;
+    done += (size_t)put;
+  }
+  if (fd >= 0 && close(fd) != 0) written = false;
+  return written || FAIL(error, KILN_ERROR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
+}
+
+bool folder_list(const char *path, buffer *out) {
+  struct dirent **names = NULL;
+  const int count = scandirat(AT_FDCWD, path, &names, NULL, versionsort);
+  for (int i = 0; i < count; i++) {
+    buffer_format(out, "%s\n", names[i]->d_name);
+    free(names[i]);
+  }
+  free(names);
+  return count >= 0 && !out->failed;
+}
+
+bool folder_create(const char *path, kiln_error **error) {
+  if (mkdir(path, 0700) == 0 || errno == EEXIST) return true;
+  int cause = errno;
+  arena memory = {0};
+  const char *parent = path_folder(&memory, path);
+  if (cause == ENOENT && *parent && folder_create(parent, error))
+    cause = mkdir(path, 0700) == 0 || errno == EEXIST ? 0 : errno;
+  arena_free(&memory);
+  return !cause || FAIL(error, KILN_ERROR_SYSTEM, "cannot create %s: %s", path, strerror(cause));
+}
+
+static int remove_visited(const char *path, const struct stat *status, int kind, struct FTW *at) {
+  (void)status, (void)kind, (void)at;
+  remove(path);
+  return 0;
+}
+
+void folder_remove(const char *path) {
+  nftw(path, remove_visited, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+const char *path_join(arena *memory, const char *folder, const char *path) {
+  if (*path == '/' || !*folder) return arena_text(memory, path);
+  return arena_format(memory, "%s%s%s", folder, *path_name(folder) ? "/" : "", path);
+}
+
+const char *path_absolute(arena *memory, const char *path) {
+  if (*path == '/') return arena_text(memory, path);
+  char here[PATH_MAX];
+  // Without a working directory no relative path exists, and none does under this name either.
+  return path_join(memory, getcwd(here, sizeof here) ? here : "/dev/null", path);
+}
+
+const char *path_folder(arena *memory, const char *path) {
+  const size_t size = (size_t)(path_name(path) - path);
+  return arena_copy(memory, path, size > 1 ? size - 1 : size);
+}
+
+const char *path_name(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+bool path_escapes(const char *path) {
+  for (int depth = 0; *path; path += strspn(path, "/")) {
+    const size_t size = strcspn(path, "/");
+    if (size == 2 && text_starts(path, ".."))
+      depth--;
+    else if (size > 1 || (size && *path != '.'))
+      depth++;
+    if (depth < 0) return true;
+    path += size;
+  }
+  return false;
+}

@@ -1,0 +1,113 @@
+#include "base/text.h"
+
+#include "base/buffer.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum { LONGEST_SUGGESTED = 64 };
+
+bool text_equal(const char *a, const char *b) { return strcmp(a, b) == 0; }
+
+bool text_starts(const char *text, const char *prefix) {
+  return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool text_starts_any(const char *text, const char *const *prefixes) {
+  EACH_LISTED(prefix, prefixes)
+    if (text_starts(text, *prefix)) return true;
+  return false;
+}
+
+bool text_has_control(const char *text) {
+  for (const unsigned char *c = (const unsigned char *)text; *c; c++)
+    if ((*c < ' ' && *c != '\t') || *c == 0x7f) return true;
+  return false;
+}
+
+// Not isalnum, which follows the application's locale.
+bool identifier_char(char c) {
+  return c == '_' || (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+}
+
+size_t identifier_size(const char *text) {
+  size_t size = 0;
+  if (*text >= '0' && *text <= '9') return 0;
+  while (identifier_char(text[size])) size++;
+  return size;
+}
+
+// Edits between two words, where swapping neighbours is one edit and letter case is none.
+static size_t edit_distance(const char *a, const char *b) {
+  const size_t a_size = strlen(a), b_size = strlen(b);
+  if (a_size > LONGEST_SUGGESTED || b_size > LONGEST_SUGGESTED) return SIZE_MAX;
+  size_t edits[LONGEST_SUGGESTED + 1][LONGEST_SUGGESTED + 1];
+  for (size_t i = 0; i <= a_size; i++)
+    for (size_t j = 0; j <= b_size; j++) {
+      if (!i || !j) {
+        edits[i][j] = i + j;
+        continue;
+      }
+      const size_t replace = edits[i - 1][j - 1] + (strncasecmp(a + i - 1, b + j - 1, 1) != 0);
+      edits[i][j] = MIN(replace, MIN(edits[i - 1][j], edits[i][j - 1]) + 1);
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+        edits[i][j] = MIN(edits[i][j], edits[i - 2][j - 2] + 1);
+    }
+  return edits[a_size][b_size];
+}
+
+const char *text_suggestion(arena *memory, const char *word, const char *const *choices) {
+  const char *nearest = NULL;
+  size_t fewest = strlen(word) / 3 + 2;
+  EACH_LISTED(choice, choices) {
+    const size_t edits = edit_distance(word, *choice);
+    if (edits >= fewest || edits >= strlen(*choice)) continue;
+    fewest = edits;
+    nearest = *choice;
+  }
+  return nearest ? arena_format(memory, " (did you mean '%s'?)", nearest) : "";
+}
+
+const char *environment_value(const char *name) {
+  const char *value = getenv(name);
+  return value && *value ? value : NULL;
+}
+
+void strings_add_all(arena *memory, strings *to, const char *const *list) {
+  EACH_LISTED(item, list) PUSH(memory, *to, *item);
+}
+
+const char *const *strings_list(strings list) {
+  static const char *const none[] = {NULL};
+  return list.items ? list.items : none;
+}
+
+bool strings_have(strings list, const char *text) {
+  EACH(item, list)
+    if (text_equal(*item, text)) return true;
+  return false;
+}
+
+bool strings_equal(strings a, strings b) {
+  if (a.count != b.count) return false;
+  for (size_t i = 0; i < a.count; i++)
+    if (!text_equal(a.items[i], b.items[i])) return false;
+  return true;
+}
+
+const char *strings_join(arena *memory, const char *const *list, const char *separator) {
+  buffer joined = {0};
+  EACH_LISTED(item, list) buffer_format(&joined, "%s%s", item == list ? "" : separator, *item);
+  return buffer_finish(&joined, memory).data;
+}
+
+strings strings_split(arena *memory, const char *text, const char *separators) {
+  strings pieces = {0};
+  for (;; text++) {
+    const size_t size = strcspn(text, separators);
+    PUSH(memory, pieces, arena_copy(memory, text, size));
+    text += size;
+    if (!*text) return pieces;
+  }
+}

@@ -1,0 +1,34 @@
+// Strings and lists of them.
+#pragma once
+
+#include "base/arena.h"
+
+#include <string.h>
+
+typedef VECTOR(const char *) strings;
+
+// Declares `item` as a pointer to each string of a list that ends in NULL or is NULL.
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define EACH_LISTED(item, list) for (const char *const *item = (list); item && *item; item++)
+
+bool text_equal(const char *a, const char *b);
+bool text_starts(const char *text, const char *prefix);
+bool text_starts_any(const char *text, const char *const *prefixes);
+bool text_has_control(const char *text);
+// The length of the C identifier that `text` starts with; 0 if there is none.
+size_t identifier_size(const char *text);
+bool identifier_char(char c);
+// " (did you mean 'X'?)" for the choice nearest to a misspelt word, or "" if none is near.
+const char *text_suggestion(arena *memory, const char *word, const char *const *choices);
+// A variable's value, or NULL if it is unset or empty.
+const char *environment_value(const char *name);
+
+// Adds the pointers of a list that ends in NULL or is NULL; the text is not copied.
+void strings_add_all(arena *memory, strings *to, const char *const *list);
+// The items as a list that ends in NULL, even when there are none.
+const char *const *strings_list(strings list);
+bool strings_have(strings list, const char *text);
+bool strings_equal(strings a, strings b);
+const char *strings_join(arena *memory, const char *const *list, const char *separator);
+// Cuts at every one of `separators`. Empty pieces are kept.
+strings strings_split(arena *memory, const char *text, const char *separators);

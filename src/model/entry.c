@@ -1,0 +1,89 @@
+#include "model/entry.h"
+
+#include <time.h>
+
+entry *entry_retain(entry *shared) {
+  shared->references++;
+  return shared;
+}
+
+void entry_release(entry *shared) {
+  if (shared && --shared->references == 0) arena_free(&shared->memory);
+}
+
+static void codec_input(codec *io, input *value) {
+  codec_text(io, &value->path);
+  CODEC_NUMBER(io, value->kind);
+  if (value->kind == INPUT_FILE || value->kind == INPUT_LISTING) codec_digest(io, &value->content);
+}
+
+static void codec_argument(codec *io, kiln_argument *value) {
+  codec_text(io, &value->name);
+  codec_text(io, &value->kind);
+  CODEC_NUMBER(io, value->offset);
+  CODEC_NUMBER(io, value->size);
+}
+
+static void codec_kernel(codec *io, kiln_metadata *value) {
+  codec_text(io, &value->name);
+  codec_text(io, &value->symbol);
+  uint32_t *const numbers[] = {&value->wave_size, &value->max_block, &value->vgprs,
+                               &value->agprs,     &value->sgprs,     &value->lds,
+                               &value->scratch,   &value->spills};
+  for (size_t i = 0; i < COUNT_OF(numbers); i++) CODEC_NUMBER(io, *numbers[i]);
+  VECTOR(kiln_argument) args = {(kiln_argument *)value->args, value->arg_count};
+  CODEC_VECTOR(io, args, codec_argument);
+  if (io->out) return;
+  value->args = args.items;
+  value->arg_count = args.count;
+}
+
+void entry_codec_record(codec *io, entry *value) {
+  CODEC_VECTOR(io, value->inputs, codec_input);
+  codec_text(io, &value->log);
+  codec_strings(io, &value->options);
+  CODEC_VECTOR(io, value->kernels, codec_kernel);
+  codec_strings(io, &value->instance_symbols);
+  CODEC_NUMBER(io, value->calls);
+}
+
+entry *entry_from_record(bytes record) {
+  entry *made = arena_new_owner(sizeof *made);
+  if (!made) return NULL;
+  atomic_init(&made->references, 1);
+  made->record = (bytes){arena_copy(&made->memory, record.data, record.size), record.size};
+  codec io = codec_reader(made->record, &made->memory);
+  if (!made->memory.failed) entry_codec_record(&io, made);
+  if (codec_finished(&io)) return made;
+  entry_release(made);
+  return NULL;
+}
+
+digest entry_job_key(const job *request, const digest *toolchain) {
+  return digest_of_pair(toolchain, digest_bytes(&request->hash));
+}
+
+bool entry_summarise(entry *made, const job *request, const digest *toolchain, double seconds,
+                     kiln_error **error) {
+  arena *memory = &made->memory;
+  buffer listed = {0};
+  codec io = codec_writer(&listed);
+  CODEC_VECTOR(&io, made->inputs, codec_input);
+  const digest job_key = entry_job_key(request, toolchain);
+  const digest key = digest_of_pair(&job_key, buffer_bytes(&listed));
+  const bool whole = codec_finished(&io);
+  buffer_free(&listed);
+
+  strings params = {0};
+  EACH(param, request->params) PUSH(memory, params, arena_text(memory, *param));
+  const digest_name key_name = digest_to_name(&key), toolchain_name = digest_to_name(toolchain);
+  made->summary = (kiln_entry){.key = arena_text(memory, key_name.text),
+                               .kernel = arena_text(memory, request->kernel),
+                               .target = arena_text(memory, request->target.id),
+                               .params = strings_list(params),
+                               .toolchain = arena_text(memory, toolchain_name.text),
+                               .size = made->code.size,
+                               .created = time(NULL),
+                               .compile_seconds = seconds};
+  return (whole || FAIL_NO_MEMORY(error)) && arena_check(memory, error);
+}

@@ -1,0 +1,51 @@
+// What one compile produced, and what it depended on. Once shared, it does not change.
+#pragma once
+
+#include "model/job.h"
+
+// The values are stored.
+typedef enum input_kind {
+  INPUT_ABSENT,  // the compiler looked here and found nothing
+  INPUT_FILE,    // it read this content
+  INPUT_FOLDER,  // it looked for a file and found a folder
+  INPUT_LISTING, // it chose among the names in this folder
+} input_kind;
+
+typedef struct input {
+  const char *path; // as the compiler saw it: an alias, or a system path
+  input_kind kind;
+  digest content; // of a file or a listing
+} input;
+
+typedef VECTOR(input) inputs;
+
+typedef struct entry {
+  arena memory;
+  atomic_uint references;
+
+  kiln_entry summary;
+  bytes code;
+  bytes record;    // what the fields from here to `calls` were decoded from
+  const char *log; // with aliased paths
+  strings options;
+  inputs inputs; // sorted by path
+  VECTOR(kiln_metadata) kernels;
+  strings instance_symbols; // one for each of the job's instances
+  uint32_t calls;           // functions that were not inlined
+
+  const char *not_stored; // why it is not on disk, or NULL
+} entry;
+
+entry *entry_retain(entry *shared);
+void entry_release(entry *shared);
+
+// The first level of a key: it finds the entries made for a job by a toolchain.
+digest entry_job_key(const job *request, const digest *toolchain);
+// Fills the summary of a new entry, with its key: the second level, which adds the inputs.
+bool entry_summarise(entry *made, const job *request, const digest *toolchain, double seconds,
+                     kiln_error **error);
+
+// The stored record: all but the summary and the code.
+void entry_codec_record(codec *io, entry *value);
+// Makes an entry from a copy of a record. Returns NULL if it is malformed.
+entry *entry_from_record(bytes record);

@@ -1,0 +1,111 @@
+#include "model/job.h"
+
+#include "base/file.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const measure_names[] = {"spills", "scratch", "vgprs", "sgprs", "lds", "calls", NULL};
+
+job *job_new(void) {
+  job *made = arena_new_owner(sizeof *made);
+  if (made) atomic_init(&made->references, 1);
+  return made;
+}
+
+job *job_retain(job *shared) {
+  shared->references++;
+  return shared;
+}
+
+void job_release(job *shared) {
+  if (shared && --shared->references == 0) arena_free(&shared->memory);
+}
+
+static void codec_file_identity(codec *io, source_file *file) {
+  codec_text(io, &file->name);
+  codec_digest(io, &file->content);
+}
+
+static void codec_target(codec *io, target *gpu) {
+  const char *id = gpu->id;
+  codec_text(io, &id);
+  kiln_error *error = NULL;
+  if (!io->out && !target_parse(id, gpu, &error)) io->failed = true;
+  kiln_error_clear(&error);
+}
+
+static void codec_identity(codec *io, job *value) {
+  if (codec_number(io, JOB_MEANING) != JOB_MEANING) io->failed = true;
+  CODEC_NUMBER(io, value->language);
+  CODEC_NUMBER(io, value->compiler);
+  CODEC_NUMBER(io, value->dialect);
+  CODEC_NUMBER(io, value->early_inline);
+  codec_target(io, &value->target);
+  codec_file_identity(io, &value->source);
+  CODEC_VECTOR(io, value->headers, codec_file_identity);
+  codec_strings(io, &value->macros);
+  codec_strings(io, &value->instances);
+  codec_strings(io, &value->options);
+  codec_strings(io, &value->environment);
+}
+
+bool job_seal(job *unsealed, kiln_error **error) {
+  if (!arena_check(&unsealed->memory, error)) return false;
+  unsealed->source.content = digest_of(unsealed->source.text);
+  EACH(header, unsealed->headers) header->content = digest_of(header->text);
+  buffer identity = {0};
+  codec io = codec_writer(&identity);
+  codec_identity(&io, unsealed);
+  unsealed->identity = buffer_finish(&identity, &unsealed->memory);
+  unsealed->hash = digest_of(unsealed->identity);
+  return arena_check(&unsealed->memory, error);
+}
+
+static void codec_root(codec *io, job_root *root) { codec_text(io, &root->path); }
+
+void job_codec(codec *io, job *value) {
+  codec_identity(io, value);
+  codec_bytes(io, &value->source.text);
+  EACH(header, value->headers) codec_bytes(io, &header->text);
+  CODEC_VECTOR(io, value->roots, codec_root);
+}
+
+bool alias_split(const char *path, size_t *root, const char **rest) {
+  if (!text_starts(path, ALIAS_PREFIX)) return false;
+  const char *digits = path + strlen(ALIAS_PREFIX);
+  *rest = digits + strspn(digits, "0123456789");
+  *root = strtoul(digits, NULL, 10);
+  return *rest != digits && (!**rest || **rest == '/');
+}
+
+bool job_real_path(const job *owner, const char *path, char real[PATH_MAX]) {
+  size_t root = 0;
+  const char *rest = NULL;
+  if (!alias_split(path, &root, &rest)) return snprintf(real, PATH_MAX, "%s", path) < PATH_MAX;
+  return root < owner->roots.count && *owner->roots.items[root].path &&
+         snprintf(real, PATH_MAX, "%s%s", owner->roots.items[root].path, rest) < PATH_MAX;
+}
+
+// Appends what stands for the alias that `text` starts with, and returns what follows the alias.
+static const char *show_alias(const job *owner, const char *text, buffer *out) {
+  size_t root = 0;
+  const char *rest = NULL;
+  if (text_starts(text, HEADERS_ALIAS)) return text + strlen(HEADERS_ALIAS);
+  if (!alias_split(text, &root, &rest) || !*rest) return text + strlen(ALIAS_PREFIX);
+  const char *shown = owner && root < owner->roots.count ? owner->roots.items[root].shown : "";
+  buffer_format(out, "%s%s", shown, *path_name(shown) ? "/" : "");
+  return rest + 1;
+}
+
+const char *job_show_paths(const job *owner, arena *memory, const char *text) {
+  if (!strstr(text, ALIAS_PREFIX)) return text;
+  buffer shown = {0};
+  for (const char *alias; (alias = strstr(text, ALIAS_PREFIX));) {
+    buffer_add(&shown, text, (size_t)(alias - text));
+    text = show_alias(owner, alias, &shown);
+  }
+  buffer_add_text(&shown, text);
+  return buffer_finish(&shown, memory).data;
+}

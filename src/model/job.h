@@ -1,0 +1,95 @@
+// A request once it is resolved. It does not change after job_seal, so threads share it.
+#pragma once
+
+#include "base/codec.h"
+#include "model/target.h"
+
+#include <limits.h>
+#include <stdatomic.h>
+
+// The compiler never sees a user's folder under its own name. It sees ALIAS_PREFIX and the number
+// of a root, so that keys, code and logs are the same wherever the sources lie.
+#define ALIAS_PREFIX "/.kiln/"
+#define SOURCE_ALIAS ALIAS_PREFIX "0/"
+#define HEADERS_ALIAS ALIAS_PREFIX "headers/"
+
+// Raise this whenever the same job would compile to something else, so that old entries miss.
+enum { JOB_MEANING = 1 };
+
+// A folder of the user's. The first is the source's own.
+typedef struct job_root {
+  const char *path;  // absolute; "" for a source in memory, which has no folder
+  const char *shown; // as the user wrote it, for diagnostics
+} job_root;
+
+typedef struct source_file {
+  const char *name;
+  bytes text;
+  digest content;
+} source_file;
+
+// The most that a manifest's `expect` allows of one of the measures.
+typedef enum measure {
+  MEASURE_SPILLS,
+  MEASURE_SCRATCH,
+  MEASURE_VGPRS,
+  MEASURE_SGPRS,
+  MEASURE_LDS,
+  MEASURE_CALLS,
+  MEASURE_COUNT
+} measure;
+extern const char *const measure_names[MEASURE_COUNT + 1];
+
+typedef struct bound {
+  bool given;
+  uint32_t most;
+} bound;
+
+typedef struct job {
+  arena memory;
+  atomic_uint references;
+
+  // All that can change the output.
+  kiln_language language;
+  kiln_compiler compiler;
+  kiln_dialect dialect;
+  kiln_inline early_inline;
+  target target;
+  source_file source;
+  VECTOR(source_file) headers; // sorted by name
+  strings macros;              // "NAME=VALUE", sorted
+  strings instances;           // the entry points that the compiler has to instantiate
+  strings options;
+  strings environment; // "NAME=VALUE"
+  bytes identity;      // those fields encoded, with files by their digests; stored with each entry
+  digest hash;         // of `identity`
+
+  VECTOR(job_root) roots;
+  double timeout_seconds;
+
+  // What the code is checked against, on a hit too.
+  strings entries;
+  unsigned wave; // 0 for any
+  bound expected[MEASURE_COUNT];
+
+  // What listings show.
+  const char *kernel;
+  strings params;
+} job;
+
+job *job_new(void);
+job *job_retain(job *shared);
+void job_release(job *shared);
+// Computes the hashes. Fails if the job's arena ran out.
+bool job_seal(job *unsealed, kiln_error **error);
+
+// All that a worker needs.
+void job_codec(codec *io, job *value);
+
+// Splits an aliased path into the number of its root and the rest, which is "" or starts with '/'.
+bool alias_split(const char *path, size_t *root, const char **rest);
+// Where a path that the compiler used lies for this job. Fails if there is no such place.
+bool job_real_path(const job *owner, const char *path, char real[PATH_MAX]);
+// Puts the user's own folders in place of the aliases in a text. With a NULL job, paths become
+// relative to their roots.
+const char *job_show_paths(const job *owner, arena *memory, const char *text);

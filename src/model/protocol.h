@@ -1,0 +1,54 @@
+// What the library and a worker say to each other.
+//
+//   worker starts       -> HELLO (greeting) | FAILED (failure)
+//   IDENTIFY            -> IDENTITY (digest) | FAILED
+//   COMPILE (job)       -> [WANT_PRELUDE ...] RESULT (result) | FAILED
+//   COMPILE_PLAIN (job) -> RESULT (result) | FAILED
+//   PRECOMPILE (job, key) -> PRELUDE (bytes) | NO_PRELUDE
+//
+// WANT_PRELUDE (digest) is answered by PRELUDE (bytes), by NO_PRELUDE, or by MAKE_PRELUDE, which
+// the worker answers with PRELUDE or NO_PRELUDE before it is told to GO_ON.
+#pragma once
+
+#include "model/entry.h"
+#include "model/toolchain.h"
+
+// The descriptor on which a worker finds its socket.
+enum { WORKER_SOCKET = 3 };
+// A library and a worker from different builds must not talk.
+enum { PROTOCOL_VERSION = 1 };
+
+typedef enum message_kind {
+  MESSAGE_HELLO,
+  MESSAGE_FAILED,
+  MESSAGE_IDENTIFY,
+  MESSAGE_IDENTITY,
+  MESSAGE_COMPILE,
+  MESSAGE_COMPILE_PLAIN,
+  MESSAGE_RESULT,
+  MESSAGE_PRECOMPILE,
+  MESSAGE_WANT_PRELUDE,
+  MESSAGE_PRELUDE,
+  MESSAGE_NO_PRELUDE,
+  MESSAGE_MAKE_PRELUDE,
+  MESSAGE_GO_ON
+} message_kind;
+
+typedef struct greeting {
+  uint64_t version;
+  toolchain tools; // without its identity, which takes a while to compute
+} greeting;
+
+typedef VECTOR(bytes) file_texts;
+
+typedef struct result {
+  bytes record, code;
+  file_texts texts;       // one for each input, empty unless it is a file
+  const char *unkeepable; // why no later request may have this code, or ""
+  bool used_prelude;
+} result;
+
+void greeting_codec(codec *io, greeting *value);
+void result_codec(codec *io, result *value);
+void failure_write(buffer *out, const kiln_error *error);
+void failure_read(bytes body, kiln_error **error);
