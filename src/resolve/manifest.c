@@ -1,0 +1,148 @@
+#include "resolve/manifest.h"
+
+#include "resolve/expression.h"
+#include "resolve/params.h"
+
+enum { TARGET_COUNT_LIMIT = 1024 };
+
+static const char *const kernel_keys[] = {"source", "entry",   "targets", "params",
+                                          "tune",   "require", "batch",   NULL};
+
+void targets_add(arena *memory, targets *list, const target *gpu) {
+  EACH(listed, *list)
+    if (text_equal(listed->id, gpu->id)) return;
+  PUSH(memory, *list, *gpu);
+}
+
+static const member *member_named(members all, const char *key) {
+  EACH(found, all)
+    if (text_equal(found->key, key)) return found;
+  return NULL;
+}
+
+static yaml_node_t *value_of(members all, const char *key) {
+  const member *found = member_named(all, key);
+  return found ? found->value : NULL;
+}
+
+static targets read_targets(document *in, yaml_node_t *node) {
+  targets list = {0};
+  const nodes items = document_items(in, node, "targets");
+  if (items.count > TARGET_COUNT_LIMIT)
+    document_reject(in, node, "there are more than %d targets", TARGET_COUNT_LIMIT);
+  EACH(item, items) {
+    const char *text = document_text(in, *item, "a target");
+    target gpu;
+    if (*in->error) break;
+    if (target_parse(text, &gpu, in->error)) targets_add(in->memory, &list, &gpu);
+    document_blame(in, *item);
+  }
+  return list;
+}
+
+static void read_axis(document *in, const member *found, manifest_kernel *kernel) {
+  axis choices = {0};
+  const nodes values = document_items(in, found->value, found->key);
+  if (!values.count) document_reject(in, found->key_node, "%.100s has no values", found->key);
+  if (strchr(found->key, '='))
+    document_reject(in, found->key_node, "write '%.100s' as 'NAME: [VALUE]'", found->key);
+  if (params_find(kernel->defaults, found->key, strlen(found->key)))
+    document_reject(in, found->key_node, "%.100s is in both params and tune", found->key);
+  if (kernel->axes.count == PARAM_COUNT_LIMIT)
+    document_reject(in, found->key_node, "there are more than %d parameters", PARAM_COUNT_LIMIT);
+  EACH(value, values) {
+    const char *text = document_text(in, *value, found->key);
+    const char *param = arena_format(in->memory, "%s=%s", found->key, text);
+    if (*in->error || !arena_check(in->memory, in->error)) return;
+    param_check(param, in->error);
+    document_blame(in, *value);
+    PUSH(in->memory, choices, param);
+  }
+  if (!choices.count) return;
+  PUSH(in->memory, kernel->axes, choices);
+  PUSH(in->memory, kernel->defaults, choices.items[0]);
+}
+
+static void read_axes(document *in, members keys, const char *key, manifest_kernel *kernel) {
+  const members all = document_members(in, value_of(keys, key), key);
+  EACH(found, all) read_axis(in, found, kernel);
+}
+
+static void read_requirements(document *in, yaml_node_t *node, manifest_kernel *kernel) {
+  const nodes items = document_items(in, node, "require");
+  EACH(item, items) {
+    // YAML takes the "!X" of an unquoted "!X || Y" for a tag and drops it.
+    if ((*item)->tag[0] == '!')
+      document_reject(in, *item, "quote an expression that starts with !");
+    const char *expression = document_text(in, *item, "a requirement");
+    if (*in->error) return;
+    expression_check(expression, kernel->defaults, in->error);
+    document_blame(in, *item);
+    PUSH(in->memory, kernel->requirements, (requirement){expression, document_place(in, *item)});
+  }
+}
+
+static void read_entries(document *in, yaml_node_t *node, manifest_kernel *kernel) {
+  const nodes items = document_items(in, node, "entry");
+  EACH(item, items) {
+    const char *entry_point = document_text(in, *item, "entry");
+    strings used = {0};
+    if (*in->error) return;
+    params_substitute(in->memory, kernel->defaults, entry_point, true, &used, in->error);
+    document_blame(in, *item);
+    PUSH(in->memory, kernel->entries, entry_point);
+  }
+  if (!node) PUSH(in->memory, kernel->entries, kernel->name);
+}
+
+static manifest_kernel read_kernel(document *in, const member *found) {
+  manifest_kernel kernel = {.name = found->key};
+  const char *what = arena_format(in->memory, "kernel '%.100s'", kernel.name);
+  const members keys = document_known_members(in, found->value, what, kernel_keys, settings_keys);
+  yaml_node_t *source = value_of(keys, "source"), *batch = value_of(keys, "batch");
+  if (!source) document_reject(in, found->key_node, "%s has no source", what);
+  kernel.source = document_text(in, source, "source");
+  kernel.source_place = document_place(in, source);
+  kernel.targets = read_targets(in, value_of(keys, "targets"));
+  kernel.settings = settings_from_members(in, keys);
+  read_axes(in, keys, "params", &kernel);
+  read_axes(in, keys, "tune", &kernel);
+  read_requirements(in, value_of(keys, "require"), &kernel);
+  read_entries(in, value_of(keys, "entry"), &kernel);
+  // An upper bound on the instances in a unit, which compiling each alone always meets.
+  if (batch && !document_number(in, batch, "batch")) document_reject(in, batch, "batch is 0");
+  return kernel;
+}
+
+static void read_manifest(document *in, yaml_node_t *root, void *out) {
+  manifest *read = out;
+  const members keys =
+      document_known_members(in, root, "the manifest", KILN_LIST("targets", "kernels"), NULL);
+  read->path = in->name;
+  read->targets = read_targets(in, value_of(keys, "targets"));
+  const members kernels = document_members(in, value_of(keys, "kernels"), "kernels");
+  if (!kernels.count) document_reject(in, root, "the manifest has no kernels");
+  EACH(found, kernels) {
+    if (*in->error) return;
+    const manifest_kernel kernel = read_kernel(in, found);
+    PUSH(in->memory, read->kernels, kernel);
+  }
+}
+
+const manifest *manifest_read(arena *memory, const char *path, kiln_error **error) {
+  manifest *read = arena_alloc(memory, sizeof *read);
+  if (!read) error_set_no_memory(error);
+  return read && document_read(path, NULL, memory, read_manifest, read, error) ? read : NULL;
+}
+
+const manifest_kernel *manifest_find(const manifest *all, const char *name, kiln_error **error) {
+  EACH(kernel, all->kernels)
+    if (text_equal(kernel->name, name)) return kernel;
+  arena memory = {0};
+  strings names = {0};
+  EACH(kernel, all->kernels) PUSH(&memory, names, kernel->name);
+  error_set(error, KILN_ERROR_INPUT, "%s has no kernel '%s'%s", all->path, name,
+            text_suggestion(&memory, name, names.items));
+  arena_free(&memory);
+  return NULL;
+}

@@ -1,0 +1,181 @@
+#include "resolve/options.h"
+
+#include "base/file.h"
+
+static const char *const search_path_variables[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH",
+                                                    NULL};
+static const char *const other_variables[] = {"AMD_COMGR_DRIVER_OPTIONS_APPEND",
+                                              "GPU_ENABLE_WAVE32_MODE",
+                                              "GPU_ENABLE_WGP_MODE",
+                                              "HIPRTC_COMPILE_OPTIONS_APPEND",
+                                              "HIPRTC_LINK_OPTIONS_APPEND",
+                                              "HIP_DEVICE_LIB_PATH",
+                                              "HIP_PATH",
+                                              "LLVM_PATH",
+                                              "ROCM_PATH",
+                                              "SOURCE_DATE_EPOCH",
+                                              NULL};
+
+static const char *const folder_options[] = {"-I", "-isystem", "-iquote", "-idirafter", NULL};
+static const char *const target_options[] = {"--offload-arch", "--gpu-architecture",
+                                             "--cuda-gpu-arch", "-mcpu", NULL};
+
+typedef struct resolver {
+  job *to;
+  strings raw;
+  kiln_cu_mode cu_mode;
+  kiln_error **error;
+} resolver;
+
+job_root options_locate(arena *memory, const job_root *folder, const char *path) {
+  return (job_root){path_absolute(memory, path_join(memory, folder->path, path)),
+                    path_join(memory, folder->shown, path)};
+}
+
+// Returns the new root's alias.
+static const char *add_root(job *to, const job_root *folder, const char *path) {
+  PUSH(&to->memory, to->roots, options_locate(&to->memory, folder, path));
+  return arena_format(&to->memory, ALIAS_PREFIX "%zu", to->roots.count - 1);
+}
+
+// As a compiler does, looks where the option was written before it leaves it to the search path.
+static const char *alias_forced_file(job *to, const job_root *folder, const char *path) {
+  arena *memory = &to->memory;
+  if (*path != '/' && !file_exists(options_locate(memory, folder, path).path))
+    return arena_text(memory, path);
+  return path_join(memory, add_root(to, folder, path_folder(memory, path)), path_name(path));
+}
+
+// The argument of an option, joined to it or after it. Advances `at` to it.
+static const char *take_argument(resolver *state, const char *const **at, const char *option) {
+  const char *joined = **at + strlen(option);
+  if (*joined) return joined;
+  if ((*at)[1]) return *++*at;
+  error_set(state->error, KILN_ERROR_INPUT, "the option %s needs an argument", option);
+  return "";
+}
+
+// Options that repeat a setting become that setting, so that the later one wins and is checked.
+static bool take_setting(resolver *state, const char *option) {
+  if (text_equal(option, "-mwavefrontsize64"))
+    state->to->wave = 64;
+  else if (text_equal(option, "-mno-wavefrontsize64"))
+    state->to->wave = 32;
+  else if (text_equal(option, "-mcumode"))
+    state->cu_mode = KILN_CU_MODE_ON;
+  else if (text_equal(option, "-mno-cumode"))
+    state->cu_mode = KILN_CU_MODE_OFF;
+  else
+    return false;
+  return true;
+}
+
+static const char *prefix_among(const char *option, const char *const *prefixes) {
+  EACH_LISTED(prefix, prefixes)
+    if (text_starts(option, *prefix)) return *prefix;
+  return NULL;
+}
+
+static bool is_among(const char *option, const char *const *names) {
+  const char *prefix = prefix_among(option, names);
+  return prefix && text_equal(option, prefix);
+}
+
+static void add_raw_option(resolver *state, const job_root *folder, const char *const **at) {
+  job *to = state->to;
+  arena *memory = &to->memory;
+  const char *option = **at, *prefix = NULL;
+  if (!*option || take_setting(state, option)) return;
+  if (text_starts_any(option, target_options)) {
+    error_set(state->error, KILN_ERROR_INPUT, "give the target to kiln, not as the option %s",
+              option);
+  } else if (text_equal(option, "-fgpu-rdc")) {
+    error_set(state->error, KILN_ERROR_INPUT, "-fgpu-rdc makes bitcode, not a code object");
+  } else if ((prefix = prefix_among(option, folder_options))) {
+    const char *alias = add_root(to, folder, take_argument(state, at, prefix));
+    PUSH(memory, state->raw, arena_format(memory, "%s%s", prefix, alias));
+  } else if ((prefix = prefix_among(option, KILN_LIST("-D", "-U")))) {
+    PUSH(memory, state->raw,
+         arena_format(memory, "%s%s", prefix, take_argument(state, at, prefix)));
+  } else {
+    PUSH(memory, state->raw, arena_text(memory, option));
+    if (is_among(option, KILN_LIST("-include", "-imacros")))
+      PUSH(memory, state->raw, alias_forced_file(to, folder, take_argument(state, at, option)));
+    else if (is_among(option, KILN_LIST("-mllvm", "-Xclang")))
+      PUSH(memory, state->raw, arena_text(memory, take_argument(state, at, option)));
+  }
+}
+
+static void apply_layer(resolver *state, const settings *layer) {
+  job *to = state->to;
+  if (layer->compiler) to->compiler = layer->compiler;
+  if (layer->dialect) to->dialect = layer->dialect;
+  if (layer->wave) to->wave = layer->wave;
+  if (layer->early_inline) to->early_inline = layer->early_inline;
+  if (layer->cu_mode) state->cu_mode = layer->cu_mode;
+  for (size_t i = 0; i < MEASURE_COUNT; i++)
+    if (layer->expected[i].given) to->expected[i] = layer->expected[i];
+  EACH_LISTED(option, layer->options) add_raw_option(state, &layer->folder, &option);
+}
+
+// A setting that is the target's default adds no option, so it shares the default's entry.
+static void add_mode_options(resolver *state) {
+  job *to = state->to;
+  const bool rdna = target_is_rdna(&to->target);
+  if (to->wave == 32 && !rdna)
+    error_set(state->error, KILN_ERROR_INPUT, "%s has only wave64; wave32 needs gfx10 or later",
+              to->target.processor);
+  if (to->wave == 64 && rdna) PUSH(&to->memory, to->options, "-mwavefrontsize64");
+  if (state->cu_mode == KILN_CU_MODE_ON) PUSH(&to->memory, to->options, "-mcumode");
+  if (state->cu_mode == KILN_CU_MODE_OFF && rdna) PUSH(&to->memory, to->options, "-mno-cumode");
+}
+
+bool options_resolve(job *to, layers all, kiln_error **error) {
+  arena *memory = &to->memory;
+  // The first folder that has a header wins, so the later layers' folders go first.
+  for (size_t i = all.count; i-- > 0;)
+    EACH_LISTED(path, all.items[i]->include)
+      PUSH(memory, to->options,
+           arena_format(memory, "-I%s", add_root(to, &all.items[i]->folder, *path)));
+
+  resolver state = {.to = to, .error = error};
+  to->compiler = KILN_COMPILER_HIPRTC;
+  to->dialect = KILN_DIALECT_AUTO;
+  to->early_inline = KILN_INLINE_NEVER;
+  EACH(layer, all) apply_layer(&state, *layer);
+  if (to->language != KILN_LANGUAGE_HIP) {
+    to->compiler = KILN_COMPILER_COMGR;
+    to->dialect = KILN_DIALECT_AUTO;
+  }
+  if (to->language == KILN_LANGUAGE_ASSEMBLY) to->early_inline = KILN_INLINE_NEVER;
+  add_mode_options(&state);
+  strings_add_all(memory, &to->options, state.raw.items);
+  return !*error;
+}
+
+static void add_variables(arena *memory, strings *to, const char *const *names) {
+  EACH_LISTED(name, names) {
+    const char *value = environment_value(*name);
+    if (value) PUSH(memory, *to, arena_format(memory, "%s=%s", *name, value));
+  }
+}
+
+void options_read_environment(job *to) {
+  arena *memory = &to->memory;
+  add_variables(memory, &to->environment, other_variables);
+  EACH_LISTED(name, search_path_variables) {
+    const char *value = environment_value(*name);
+    if (!value) continue;
+    const strings folders = strings_split(memory, value, ":");
+    EACH(folder, folders) *folder = add_root(to, &(job_root){"", ""}, *folder);
+    PUSH(memory, to->environment,
+         arena_format(memory, "%s=%s", *name, strings_join(memory, folders.items, ":")));
+  }
+}
+
+strings options_environment_as_set(arena *memory) {
+  strings set = {0};
+  add_variables(memory, &set, other_variables);
+  add_variables(memory, &set, search_path_variables);
+  return set;
+}

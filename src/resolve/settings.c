@@ -1,0 +1,56 @@
+#include "resolve/settings.h"
+
+#include <string.h>
+
+const char *const settings_keys[] = {"include", "options",      "compiler", "dialect", "wave",
+                                     "cu_mode", "early_inline", "expect",   NULL};
+
+static const char *const *read_options(document *in, yaml_node_t *node) {
+  const strings options = document_texts(in, node, "options");
+  if (node->type == YAML_SCALAR_NODE && options.count && strchr(options.items[0], ' '))
+    document_reject(in, node, "options must be a list of single arguments: [-O2, -ffast-math]");
+  return options.items;
+}
+
+static void read_expectations(document *in, yaml_node_t *node, bound *expected) {
+  const members all = document_known_members(in, node, "expect", measure_names, NULL);
+  EACH(found, all)
+    for (size_t i = 0; i < MEASURE_COUNT; i++)
+      if (text_equal(found->key, measure_names[i]))
+        expected[i] = (bound){true, document_number(in, found->value, found->key)};
+}
+
+// The choices are listed in the order of the public enums, which start with DEFAULT.
+static unsigned read_enum(document *in, const member *found, const char *const *choices) {
+  return (unsigned)document_choice(in, found->value, found->key, choices) + 1;
+}
+
+settings settings_from_members(document *in, members all) {
+  settings read = {.folder = in->folder};
+  EACH(found, all) {
+    const char *key = found->key;
+    if (text_equal(key, "options")) read.options = read_options(in, found->value);
+    if (text_equal(key, "include")) read.include = document_texts(in, found->value, key).items;
+    if (text_equal(key, "expect")) read_expectations(in, found->value, read.expected);
+    if (text_equal(key, "wave")) read.wave = 32 * read_enum(in, found, KILN_LIST("32", "64"));
+    if (text_equal(key, "compiler"))
+      read.compiler = read_enum(in, found, KILN_LIST("hiprtc", "comgr"));
+    if (text_equal(key, "dialect"))
+      read.dialect = read_enum(in, found, KILN_LIST("auto", "hiprtc"));
+    if (text_equal(key, "cu_mode")) read.cu_mode = read_enum(in, found, KILN_LIST("true", "false"));
+    if (text_equal(key, "early_inline"))
+      read.early_inline = read_enum(in, found, KILN_LIST("true", "false", "if-needed"));
+  }
+  return read;
+}
+
+settings settings_from_request(const kiln_request *request) {
+  return (settings){.folder = {"", ""},
+                    .options = request->options,
+                    .include = request->include,
+                    .compiler = request->compiler,
+                    .dialect = request->dialect,
+                    .wave = request->wave,
+                    .cu_mode = request->cu_mode,
+                    .early_inline = request->early_inline};
+}

@@ -1,0 +1,110 @@
+#include "resolve/sources.h"
+
+#include "base/file.h"
+#include "resolve/options.h"
+
+#include <stdlib.h>
+
+static kiln_language language_of(const char *name) {
+  const char *extension = strrchr(name, '.');
+  if (extension && strcasecmp(extension, ".cl") == 0) return KILN_LANGUAGE_OPENCL;
+  if (extension && strcasecmp(extension, ".s") == 0) return KILN_LANGUAGE_ASSEMBLY;
+  return KILN_LANGUAGE_HIP;
+}
+
+// A name is written into an #include line, and becomes a file in the worker's folder.
+static bool check_name(const char *what, const char *name, kiln_error **error) {
+  const char *last = path_name(name);
+  if (text_has_control(name) || strpbrk(name, "\"\\"))
+    return FAIL(error, KILN_ERROR_INPUT, "the %s name '%s' holds a quote, a backslash or a %s",
+                what, name, "control character");
+  if (*name == '/' || path_escapes(name))
+    return FAIL(error, KILN_ERROR_INPUT, "the %s name '%s' leads outside its folder", what, name);
+  if (!*last || text_equal(last, ".") || text_equal(last, ".."))
+    return FAIL(error, KILN_ERROR_INPUT, "the %s name '%s' is not a file's name", what, name);
+  return true;
+}
+
+// Drops a byte order mark, which the assembler does not know.
+static bytes keep_text(arena *memory, bytes text) {
+  const size_t mark = text_starts(text.data, "\xEF\xBB\xBF") ? 3 : 0;
+  return (bytes){arena_copy(memory, text.data + mark, text.size - mark), text.size - mark};
+}
+
+static bool read_source(job *to, const job_root *folder, const char *path, kiln_error **error) {
+  arena *memory = &to->memory;
+  const job_root file = options_locate(memory, folder, path);
+  buffer text = {0};
+  if (file_read(*folder->path ? file.path : path, FILE_SIZE_LIMIT, &text, error))
+    to->source.text = keep_text(memory, buffer_bytes(&text));
+  buffer_free(&text);
+  to->source.name = path_name(file.path);
+  PUSH(memory, to->roots,
+       (job_root){path_folder(memory, file.path), path_folder(memory, file.shown)});
+  return !*error;
+}
+
+static bool read_kernel_source(job *to, const manifest_kernel *kernel, kiln_error **error) {
+  if (read_source(to, &kernel->settings.folder, kernel->source, error)) return true;
+  error_add_context(error, "%s", kernel->source_place);
+  return false;
+}
+
+static bool take_text(arena *memory, source_file *to, const char *name, const char *text,
+                      kiln_error **error) {
+  const size_t size = strnlen(text, FILE_SIZE_LIMIT + 1);
+  if (size > FILE_SIZE_LIMIT)
+    return FAIL(error, KILN_ERROR_INPUT, "%s is larger than the limit of %d MiB", name,
+                FILE_SIZE_LIMIT >> 20);
+  *to = (source_file){.name = arena_text(memory, name),
+                      .text = keep_text(memory, (bytes){text, size})};
+  return true;
+}
+
+static bool take_source(job *to, const kiln_request *request, kiln_error **error) {
+  const char *unnamed = request->language == KILN_LANGUAGE_OPENCL     ? "source.cl"
+                        : request->language == KILN_LANGUAGE_ASSEMBLY ? "source.s"
+                                                                      : "source.hip";
+  const char *name = request->name ? request->name : unnamed;
+  PUSH(&to->memory, to->roots, (job_root){"", path_folder(&to->memory, name)});
+  return take_text(&to->memory, &to->source, path_name(name), request->text, error);
+}
+
+static int compare_names(const void *a, const void *b) {
+  return strcmp(((const source_file *)a)->name, ((const source_file *)b)->name);
+}
+
+static bool take_headers(job *to, const kiln_header *headers, kiln_error **error) {
+  for (const kiln_header *header = headers; header && header->name; header++) {
+    source_file file;
+    if (!header->text)
+      return FAIL(error, KILN_ERROR_INPUT, "the header '%s' has no text", header->name);
+    if (!check_name("header", header->name, error) ||
+        !take_text(&to->memory, &file, header->name, header->text, error))
+      return false;
+    PUSH(&to->memory, to->headers, file);
+  }
+  if (to->headers.count)
+    qsort(to->headers.items, to->headers.count, ITEM_SIZE(to->headers), compare_names);
+  EACH(header, to->headers)
+    if (header != to->headers.items && text_equal(header[-1].name, header->name))
+      return FAIL(error, KILN_ERROR_INPUT, "the header '%s' is given twice", header->name);
+  return true;
+}
+
+bool sources_resolve(job *to, const kiln_request *request, const manifest_kernel *kernel,
+                     kiln_error **error) {
+  const bool read = kernel          ? read_kernel_source(to, kernel, error)
+                    : request->file ? read_source(to, &(job_root){"", ""}, request->file, error)
+                                    : take_source(to, request, error);
+  if (!read || !check_name("source", to->source.name, error)) return false;
+  to->language = request->language ? request->language : language_of(to->source.name);
+  return take_headers(to, request->headers, error);
+}
+
+bool sources_check(const manifest_kernel *kernel, kiln_error **error) {
+  job trial = {0};
+  const bool readable = read_kernel_source(&trial, kernel, error);
+  arena_free(&trial.memory);
+  return readable;
+}

@@ -1,0 +1,10 @@
+// A job's source and its headers from memory.
+#pragma once
+
+#include "resolve/manifest.h"
+
+// Sets the source, its root, the language and the headers. `kernel` may be NULL.
+bool sources_resolve(job *to, const kiln_request *request, const manifest_kernel *kernel,
+                     kiln_error **error);
+// Checks that a manifest kernel's source can be read.
+bool sources_check(const manifest_kernel *kernel, kiln_error **error);

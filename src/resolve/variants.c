@@ -1,0 +1,65 @@
+#include "resolve/variants.h"
+
+#include "resolve/expression.h"
+
+const requirement *variant_broken_requirement(const manifest_kernel *kernel, strings params,
+                                              kiln_error **error) {
+  EACH(needed, kernel->requirements) {
+    int64_t met = 0;
+    if (expression_evaluate(needed->expression, params, &met, error) && met) continue;
+    if (!*error) return needed;
+    arena memory = {0};
+    error_add_context(error, "%s: with %s", needed->place,
+                      strings_join(&memory, params.items, " "));
+    arena_free(&memory);
+    return needed;
+  }
+  return NULL;
+}
+
+static size_t count_combinations(const manifest_kernel *kernel, kiln_error **error) {
+  size_t count = 1;
+  EACH(choices, kernel->axes) {
+    count *= choices->count;
+    if (count <= COMBINATION_LIMIT) continue;
+    error_set(error, KILN_ERROR_INPUT, "%s: kernel '%s' has more than %d combinations",
+              kernel->source_place, kernel->name, COMBINATION_LIMIT);
+    return 0;
+  }
+  return count;
+}
+
+// The last parameter changes fastest.
+static void choose(const manifest_kernel *kernel, size_t combination, strings params) {
+  for (size_t i = params.count; i-- > 0;) {
+    const axis *choices = &kernel->axes.items[i];
+    params.items[i] = choices->items[combination % choices->count];
+    combination /= choices->count;
+  }
+}
+
+bool variants_visit(const manifest_kernel *kernel, bool (*visit)(void *user, strings params),
+                    void *user, kiln_error **error) {
+  arena memory = {0};
+  strings params = {0};
+  strings_add_all(&memory, &params, kernel->defaults.items);
+  const size_t count = count_combinations(kernel, error);
+  bool going = arena_check(&memory, error) && !*error;
+  for (size_t combination = 0; going && combination < count; combination++) {
+    choose(kernel, combination, params);
+    going = variant_broken_requirement(kernel, params, error) ? !*error : visit(user, params);
+  }
+  arena_free(&memory);
+  return going;
+}
+
+targets variant_targets(arena *memory, const manifest_kernel *kernel, targets wanted) {
+  if (!kernel->targets.count) return wanted;
+  targets both = {0};
+  EACH(asked, wanted)
+    EACH(allowed, kernel->targets) {
+      target merged;
+      if (target_merge(asked, allowed, &merged)) targets_add(memory, &both, &merged);
+    }
+  return both;
+}

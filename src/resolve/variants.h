@@ -1,0 +1,16 @@
+// A manifest kernel's variants: the combinations of its parameters that meet `require`.
+#pragma once
+
+#include "resolve/manifest.h"
+
+// Of one kernel, before `require` thins them.
+enum { COMBINATION_LIMIT = 1000000 };
+
+// Returns the first requirement that `params` break, or NULL. Sets `error` if one has no value.
+const requirement *variant_broken_requirement(const manifest_kernel *kernel, strings params,
+                                              kiln_error **error);
+// Calls `visit` for each variant until it returns false. `params` lasts until it returns.
+bool variants_visit(const manifest_kernel *kernel, bool (*visit)(void *user, strings params),
+                    void *user, kiln_error **error);
+// Those of `wanted` that the kernel allows, with any features that it adds.
+targets variant_targets(arena *memory, const manifest_kernel *kernel, targets wanted);
