@@ -1,0 +1,8 @@
+// The table local_facts. Call these between database_enter and database_leave.
+#pragma once
+
+#include "store/database.h"
+
+// Empty if there is none or it is damaged. It lasts until the next call.
+bytes fact_get(database *db, const char *subject);
+void fact_put(database *db, const char *subject, bytes fact);
