@@ -1,0 +1,226 @@
+#include "compile/pool.h"
+
+#include "base/clock.h"
+#include "base/table.h"
+#include "compile/cpus.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/param.h>
+
+enum { DEFAULT_IDLE_SECONDS = 30, SIZE_LIMIT = 4096, LONGEST_WAIT_SECONDS = 86400 };
+
+// Workers are not tied to threads, so that whichever thread wakes can take the warmest.
+typedef struct seat {
+  worker process;
+  bool taken;
+  work *running;
+  double idle_since;
+} seat;
+
+static void init_conditions(pool *self) {
+  pthread_cond_init(&self->work_arrived, NULL);
+  pthread_cond_init(&self->work_ended, NULL);
+}
+
+void pool_init(pool *self, unsigned size, double idle_seconds) {
+  *self = (pool){.lock = PTHREAD_MUTEX_INITIALIZER,
+                 .size = MIN(size, SIZE_LIMIT),
+                 .idle_seconds = idle_seconds > 0 ? idle_seconds : DEFAULT_IDLE_SECONDS};
+  init_conditions(self);
+}
+
+static unsigned size_locked(pool *self) {
+  if (!self->size) self->size = cpus_available();
+  return self->size;
+}
+
+unsigned pool_size(pool *self) {
+  pthread_mutex_lock(&self->lock);
+  const unsigned size = size_locked(self);
+  pthread_mutex_unlock(&self->lock);
+  return size;
+}
+
+static void wait_at_most(pool *self, pthread_cond_t *condition, double seconds) {
+  const double end = clock_now() + MIN(seconds, LONGEST_WAIT_SECONDS);
+  const struct timespec until = {(time_t)end, (long)((end - (double)(time_t)end) * 1e9)};
+  pthread_cond_clockwait(condition, &self->lock, CLOCK_MONOTONIC, &until);
+}
+
+static bool key_is_running(const pool *self, const digest *key) {
+  for (unsigned i = 0; i < self->thread_count; i++)
+    if (self->seats[i].running && digest_equal(&self->seats[i].running->key, key)) return true;
+  return false;
+}
+
+static work *next_work(const pool *self) {
+  work *item = NULL;
+  DL_FOREACH(self->queue, item)
+    if (!key_is_running(self, &item->key)) break;
+  return item;
+}
+
+static void dequeue(pool *self, work *item, work_state state) {
+  DL_DELETE(self->queue, item);
+  self->queued--;
+  item->state = state;
+}
+
+// There are as many seats in use as threads, so a thread that holds none always finds one.
+static seat *warmest_free_seat(const pool *self) {
+  seat *best = NULL;
+  for (seat *each = self->seats; each < self->seats + self->thread_count; each++)
+    if (!each->taken && (!best || each->idle_since > best->idle_since)) best = each;
+  return best;
+}
+
+static void run_work(pool *self, work *item, seat *place) {
+  dequeue(self, item, WORK_RUNNING);
+  place->taken = true;
+  place->running = item;
+  pthread_mutex_unlock(&self->lock);
+  item->run(item, &place->process);
+  pthread_mutex_lock(&self->lock);
+  place->taken = false;
+  place->running = NULL;
+  place->idle_since = place->process.running ? clock_now() : 0;
+  item->state = WORK_DONE;
+  if (item->dispose) item->dispose(item);
+  self->ended++;
+  pthread_cond_broadcast(&self->work_ended);
+  if (self->queued > 1 || self->closing) pthread_cond_broadcast(&self->work_arrived);
+}
+
+// Ends one worker that has idled long enough, or else sleeps until one has or work arrives.
+static void idle(pool *self) {
+  double soonest = LONGEST_WAIT_SECONDS;
+  for (seat *each = self->seats; each < self->seats + self->thread_count; each++) {
+    if (each->taken || !each->process.running) continue;
+    const double left = self->closing ? 0 : each->idle_since + self->idle_seconds - clock_now();
+    soonest = MIN(soonest, left);
+    if (left > 0) continue;
+    each->taken = true;
+    pthread_mutex_unlock(&self->lock);
+    worker_stop(&each->process);
+    pthread_mutex_lock(&self->lock);
+    each->taken = false;
+    each->idle_since = 0;
+    return;
+  }
+  self->idle_threads++;
+  wait_at_most(self, &self->work_arrived, soonest);
+  self->idle_threads--;
+}
+
+static void *serve(void *user) {
+  pool *self = user;
+  pthread_mutex_lock(&self->lock);
+  while (!self->closing || self->queue) {
+    work *item = next_work(self);
+    seat *place = item ? warmest_free_seat(self) : NULL;
+    if (place)
+      run_work(self, item, place);
+    else
+      idle(self);
+  }
+  pthread_mutex_unlock(&self->lock);
+  return NULL;
+}
+
+// Returns 0 or an errno value. The thread blocks all signals, which are the application's.
+static int add_thread(pool *self) {
+  if (!self->seats) self->seats = calloc(self->size, sizeof *self->seats);
+  if (!self->threads) self->threads = calloc(self->size, sizeof *self->threads);
+  if (!self->seats || !self->threads) return ENOMEM;
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  const int cause = pthread_create(&self->threads[self->thread_count], NULL, serve, self);
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  if (!cause) self->thread_count++;
+  return cause;
+}
+
+bool pool_submit(pool *self, work *item, kiln_error **error) {
+  pthread_mutex_lock(&self->lock);
+  const bool short_handed =
+      self->queued >= self->idle_threads && self->thread_count < size_locked(self);
+  const int cause = short_handed ? add_thread(self) : 0;
+  const bool served = self->thread_count > 0;
+  if (served) {
+    if (item->dispose)
+      DL_PREPEND(self->queue, item);
+    else
+      DL_APPEND(self->queue, item);
+    self->queued++;
+    item->state = WORK_QUEUED;
+    pthread_cond_signal(&self->work_arrived);
+  }
+  pthread_mutex_unlock(&self->lock);
+  return served || FAIL(error, KILN_ERROR_SYSTEM, "cannot start a thread: %s", strerror(cause));
+}
+
+bool pool_is_done(pool *self, const work *item) {
+  pthread_mutex_lock(&self->lock);
+  const bool done = item->state == WORK_DONE;
+  pthread_mutex_unlock(&self->lock);
+  return done;
+}
+
+void pool_wait(pool *self, const work *item) {
+  pthread_mutex_lock(&self->lock);
+  while (item->state != WORK_DONE) pthread_cond_wait(&self->work_ended, &self->lock);
+  pthread_mutex_unlock(&self->lock);
+}
+
+void pool_cancel(pool *self, work *item) {
+  item->cancelled = true;
+  pthread_mutex_lock(&self->lock);
+  if (item->state == WORK_QUEUED) dequeue(self, item, WORK_DONE);
+  pthread_mutex_unlock(&self->lock);
+  pool_wait(self, item);
+}
+
+void pool_wait_for_any(pool *self, uint64_t *seen, double seconds) {
+  pthread_mutex_lock(&self->lock);
+  if (self->ended == *seen) wait_at_most(self, &self->work_ended, seconds);
+  *seen = self->ended;
+  pthread_mutex_unlock(&self->lock);
+}
+
+void pool_free(pool *self) {
+  pthread_mutex_lock(&self->lock);
+  self->closing = true;
+  pthread_cond_broadcast(&self->work_arrived);
+  // Running work can still queue a prelude, which can add a thread.
+  for (unsigned i = 0; i < self->thread_count; i++) {
+    pthread_mutex_unlock(&self->lock);
+    pthread_join(self->threads[i], NULL);
+    pthread_mutex_lock(&self->lock);
+  }
+  pthread_mutex_unlock(&self->lock);
+  for (unsigned i = 0; i < self->thread_count; i++) worker_stop(&self->seats[i].process);
+  free(self->seats);
+  free(self->threads);
+}
+
+void pool_before_fork(pool *self) { pthread_mutex_lock(&self->lock); }
+
+static void forget_parent(pool *self) {
+  for (seat *each = self->seats; each && each < self->seats + self->thread_count; each++) {
+    if (each->running) each->running->state = WORK_DONE;
+    // A thread that is gone may have been halfway through changing a taken worker's memory.
+    if (each->taken) each->process.memory = (arena){0};
+    worker_disown(&each->process);
+    *each = (seat){0};
+  }
+  while (self->queue) dequeue(self, self->queue, WORK_DONE);
+  self->thread_count = self->idle_threads = 0;
+  init_conditions(self);
+}
+
+void pool_after_fork(pool *self, bool in_child) {
+  if (in_child) forget_parent(self);
+  pthread_mutex_unlock(&self->lock);
+}

@@ -1,0 +1,22 @@
+// The conversations with a running worker that model/protocol.h lists.
+#pragma once
+
+#include "compile/worker.h"
+
+// Where a worker's preludes come from and go to.
+typedef struct prelude_source {
+  // Returns MESSAGE_PRELUDE, with the bytes in `memory`; MESSAGE_NO_PRELUDE; or
+  // MESSAGE_MAKE_PRELUDE.
+  message_kind (*find)(void *user, const digest *key, arena *memory, bytes *prelude);
+  // Follows MESSAGE_MAKE_PRELUDE, if the worker made it.
+  void (*keep)(void *user, const digest *key, bytes prelude);
+  void *user;
+} prelude_source;
+
+bool session_identify(worker *self, digest *identity, kiln_error **error);
+// Without `preludes`, takes the plain route. The result lies in `memory`.
+bool session_compile(worker *self, const job *request, const prelude_source *preludes,
+                     arena *memory, result *out, kiln_error **error);
+// Returns the job's prelude with this key in `memory`; empty if it cannot be made.
+bytes session_precompile(worker *self, const job *request, const digest *key, arena *memory,
+                         kiln_error **error);

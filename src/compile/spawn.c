@@ -1,0 +1,78 @@
+#include "compile/spawn.h"
+
+#include "model/protocol.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { STACK_SIZE = 256 << 10 };
+
+typedef struct launch {
+  const spawn_plan *plan;
+  posix_spawn_file_actions_t actions;
+  posix_spawnattr_t attributes;
+  pid_t started;
+  int cause;
+} launch;
+
+// Runs in a go-between that shares our memory and exits at once, which orphans the program.
+__attribute__((no_sanitize("address"))) static int go_between(void *user) {
+  launch *state = user;
+  char *const *arguments = (char *const *)state->plan->arguments;
+  state->cause = posix_spawn(&state->started, arguments[0], &state->actions, &state->attributes,
+                             arguments, (char *const *)state->plan->environment);
+  return 0;
+}
+
+static bool describe(launch *state) {
+  const spawn_plan *plan = state->plan;
+  posix_spawn_file_actions_t *actions = &state->actions;
+  sigset_t all, none;
+  sigfillset(&all);
+  sigemptyset(&none);
+  posix_spawnattr_setsigdefault(&state->attributes, &all);
+  posix_spawnattr_setsigmask(&state->attributes, &none);
+  // In a group of its own, it does not get the terminal's Ctrl-C, which the application may
+  // survive.
+  posix_spawnattr_setflags(&state->attributes,
+                           POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
+  return !posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) &&
+         !posix_spawn_file_actions_adddup2(actions, plan->output, STDOUT_FILENO) &&
+         !posix_spawn_file_actions_adddup2(actions, plan->output, STDERR_FILENO) &&
+         !posix_spawn_file_actions_adddup2(actions, plan->socket, WORKER_SOCKET) &&
+         !posix_spawn_file_actions_addclosefrom_np(actions, WORKER_SOCKET + 1) &&
+         !posix_spawn_file_actions_addchdir_np(actions, plan->folder);
+}
+
+// A child cloned with no exit signal is invisible to wait() and to SIGCHLD handlers. exec would
+// make it an ordinary child again, hence the go-between. The pool's threads block all signals, so
+// none of the application's handlers can run in it.
+static void run_go_between(launch *state, char *stack) {
+  const pid_t child =
+      clone(go_between, stack + STACK_SIZE, CLONE_VM | CLONE_VFORK | CLONE_FILES, state);
+  if (child < 0)
+    state->cause = errno;
+  else
+    TEMP_FAILURE_RETRY(waitpid(child, NULL, (int)__WCLONE));
+}
+
+bool spawn_detached(const spawn_plan *plan, pid_t *started, kiln_error **error) {
+  launch state = {.plan = plan, .cause = ENOMEM};
+  char *stack = malloc(STACK_SIZE);
+  posix_spawn_file_actions_init(&state.actions);
+  posix_spawnattr_init(&state.attributes);
+  if (stack && describe(&state)) run_go_between(&state, stack);
+  posix_spawnattr_destroy(&state.attributes);
+  posix_spawn_file_actions_destroy(&state.actions);
+  free(stack);
+  *started = state.started;
+  return !state.cause || FAIL(error, KILN_ERROR_SYSTEM, "cannot start %s: %s", plan->arguments[0],
+                              strerror(state.cause));
+}

@@ -1,0 +1,192 @@
+#include "compile/worker.h"
+
+#include "base/clock.h"
+#include "compile/spawn.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+// COMgr leaks a little with each compile, so a worker is replaced after so many.
+enum { JOB_LIMIT = 1000 };
+// Loading can be slow from a network file system. Ending takes milliseconds.
+enum { START_SECONDS = 300, STOP_MS = 2000 };
+enum { OUTPUT_KEPT = 64 << 10 };
+
+// LLVM keeps these options in globals, and COMgr does not reset them all between compiles.
+static bool has_llvm_options(const job *next) {
+  EACH(option, next->options)
+    if (strstr(*option, "mllvm") || text_starts(*option, "-ftime")) return true;
+  return false;
+}
+
+static bool has_hung_up(const worker *self, int wait_ms) {
+  struct pollfd watched = {.fd = self->link.socket};
+  return poll(&watched, 1, wait_ms) > 0;
+}
+
+bool worker_suits(const worker *self, const job *next) {
+  if (!self->running || self->jobs >= JOB_LIMIT || has_hung_up(self, 0) ||
+      !toolchain_is_unchanged(&self->tools))
+    return false;
+  return !next || (strings_equal(self->environment, next->environment) &&
+                   (!self->llvm_options.count || strings_equal(self->llvm_options, next->options)));
+}
+
+void worker_take_job(worker *self, const job *next) {
+  self->jobs++;
+  if (self->llvm_options.count || !has_llvm_options(next)) return;
+  EACH(option, next->options)
+    PUSH(&self->memory, self->llvm_options, arena_text(&self->memory, *option));
+  if (self->memory.failed) self->jobs = JOB_LIMIT;
+}
+
+void worker_disown(worker *self) {
+  if (self->running) {
+    close(self->link.socket);
+    close(self->output);
+  }
+  arena_free(&self->memory);
+  *self = (worker){0};
+}
+
+void worker_stop(worker *self) {
+  if (!self->running) return;
+  // Its keeper sees this, kills the compiler, removes the folder and exits.
+  shutdown(self->link.socket, SHUT_WR);
+  // Orphans come back to an application that is a container's first process, or a subreaper.
+  if (has_hung_up(self, STOP_MS) && self->pid > 0) waitpid(self->pid, NULL, 0);
+  if (self->folder) folder_remove(self->folder);
+  worker_disown(self);
+}
+
+static const char *last_output(const worker *self, arena *memory) {
+  const off_t size = lseek(self->output, 0, SEEK_END);
+  char *text = arena_alloc(memory, OUTPUT_KEPT + 1);
+  const off_t start = size > OUTPUT_KEPT ? size - OUTPUT_KEPT : 0;
+  return text && pread(self->output, text, OUTPUT_KEPT, start) >= 0 ? text : "";
+}
+
+static bool give_up(worker *self, channel_status status, arena *memory, kiln_error **error) {
+  if (status == CHANNEL_CLOSED)
+    error_set(error, KILN_ERROR_CRASH, "the compiler stopped");
+  else if (status == CHANNEL_TIMED_OUT)
+    error_set(error, KILN_ERROR_TIMEOUT, "the compiler timed out");
+  else if (status == CHANNEL_CANCELLED)
+    error_set(error, KILN_ERROR_CANCELLED, "cancelled");
+  else
+    error_set_no_memory(error);
+  error_set_log(error, last_output(self, memory));
+  worker_stop(self);
+  return false;
+}
+
+static bool receive(worker *self, message_kind *kind, bytes *body, arena *memory,
+                    kiln_error **error) {
+  const channel_status status = channel_receive(&self->link, memory, kind, body);
+  if (status != CHANNEL_OK) return give_up(self, status, memory, error);
+  if (*kind == MESSAGE_FAILED) failure_read(*body, error);
+  return *kind != MESSAGE_FAILED;
+}
+
+bool worker_exchange(worker *self, message_kind *kind, bytes *body, arena *memory,
+                     kiln_error **error) {
+  const channel_status status = channel_send(&self->link, *kind, *body);
+  return status == CHANNEL_OK ? receive(self, kind, body, memory, error)
+                              : give_up(self, status, memory, error);
+}
+
+void worker_set_limits(worker *self, double seconds, const atomic_bool *cancelled) {
+  self->link.deadline = clock_now() + seconds;
+  self->link.cancelled = cancelled;
+}
+
+static strings command_line(arena *memory, const char *program, const toolchain_site *site) {
+  strings arguments = {0};
+  if (site->loader) PUSH(memory, arguments, site->loader);
+  strings_add_all(memory, &arguments, KILN_LIST(program, site->hiprtc, site->comgr));
+  return arguments;
+}
+
+static strings full_environment(worker *self, const toolchain_site *site, strings environment) {
+  arena *memory = &self->memory;
+  EACH(variable, environment) PUSH(memory, self->environment, arena_text(memory, *variable));
+  strings all = {0};
+  strings_add_all(memory, &all, self->environment.items);
+  // COMgr's own files go in the worker's folder, and its own cache would only repeat ours.
+  strings_add_all(memory, &all, KILN_LIST("TMPDIR=.", "AMD_COMGR_CACHE=0"));
+  PUSH(memory, all, arena_format(memory, "LD_LIBRARY_PATH=%s", site->library_path));
+  return all;
+}
+
+static bool make_folder(worker *self, kiln_error **error) {
+  const char *asked = environment_value("TMPDIR");
+  const char *const *parents = KILN_LIST(asked ? asked : "/tmp", "/tmp", "/dev/shm");
+  EACH_LISTED(parent, parents) {
+    const char *pattern =
+        path_join(&self->memory, path_absolute(&self->memory, *parent), "kiln-XXXXXX");
+    if (!arena_check(&self->memory, error)) return false;
+    if ((self->folder = mkdtemp((char *)pattern))) return true;
+  }
+  return FAIL(error, KILN_ERROR_SYSTEM, "cannot make a folder in %s: %s; set TMPDIR", parents[0],
+              strerror(errno));
+}
+
+// An application may have closed its standard descriptors, and may write to them all the same.
+static int clear_of_standard(int fd) {
+  if (fd < 0 || fd > WORKER_SOCKET) return fd;
+  const int moved = fcntl(fd, F_DUPFD_CLOEXEC, WORKER_SOCKET + 1);
+  close(fd);
+  return moved;
+}
+
+static bool launch(worker *self, spawn_plan *plan, kiln_error **error) {
+  int ends[2] = {-1, -1};
+  socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
+  self->link.socket = clear_of_standard(ends[0]);
+  plan->socket = clear_of_standard(ends[1]);
+  plan->output = self->output = clear_of_standard(memfd_create("kiln-output", MFD_CLOEXEC));
+  self->running = true;
+  if (self->link.socket < 0 || plan->socket < 0 || fcntl(self->output, F_SETFL, O_APPEND) != 0)
+    error_set(error, KILN_ERROR_SYSTEM, "cannot connect to a worker: %s", strerror(errno));
+  if (!*error && make_folder(self, error)) {
+    plan->folder = self->folder;
+    spawn_detached(plan, &self->pid, error);
+  }
+  close(plan->socket);
+  return !*error;
+}
+
+static bool read_greeting(worker *self, const char *program, kiln_error **error) {
+  message_kind kind = MESSAGE_FAILED;
+  bytes body;
+  arena incoming = {0};
+  greeting hello = {0};
+  if (receive(self, &kind, &body, &incoming, error)) {
+    body.data = arena_copy(&self->memory, body.data, body.size);
+    codec io = codec_reader(body, &self->memory);
+    if (arena_check(&self->memory, error)) greeting_codec(&io, &hello);
+    if (kind != MESSAGE_HELLO || !codec_finished(&io) || hello.version != PROTOCOL_VERSION)
+      error_set(error, KILN_ERROR_SYSTEM, "%s is from another version of kiln", program);
+    self->tools = hello.tools;
+  }
+  arena_free(&incoming);
+  return !*error;
+}
+
+bool worker_start(worker *self, const char *program, const toolchain_site *site,
+                  strings environment, const atomic_bool *cancelled, kiln_error **error) {
+  worker_stop(self);
+  spawn_plan plan = {.arguments = command_line(&self->memory, program, site).items,
+                     .environment = full_environment(self, site, environment).items};
+  worker_set_limits(self, START_SECONDS, cancelled);
+  if (launch(self, &plan, error) && read_greeting(self, program, error)) return true;
+  worker_stop(self);
+  return false;
+}

@@ -1,0 +1,18 @@
+// The four ways from a unit to a code object. Each appends to the output and returns whether it
+// compiled.
+#pragma once
+
+#include "worker/unit.h"
+
+bool hiprtc_compile(const unit *source, output *out);
+// Repeats what the toolchain's HIPRTC asks of COMgr.
+bool comgr_compile_hip(const unit *source, output *out);
+// Adds the options that name OpenCL's own header to the unit.
+bool comgr_compile_opencl(unit *source, output *out);
+bool comgr_assemble(const unit *source, output *out);
+
+// By the compiler that the job asks for.
+static inline bool compile_hip(const unit *source, output *out) {
+  return source->request->compiler == KILN_COMPILER_COMGR ? comgr_compile_hip(source, out)
+                                                          : hiprtc_compile(source, out);
+}

@@ -1,0 +1,177 @@
+#include "worker/file_view.h"
+
+#include "base/file.h"
+#include "worker/builtin_header.h"
+#include "worker/libraries.h"
+#include "worker/watch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+// Hidden, because the assembler and -include look in the working directory first.
+#define SOURCE_FILE ".source"
+#define PARAMETERS_FILE ".parameters"
+#define HEADERS_FOLDER ".headers"
+#define DEVICE_LIBRARIES ".device-libraries"
+#define COMGR_DEVICE_LIBRARIES "/rocm/amdgcn/bitcode/"
+
+enum { ALIAS_DEVICE_SHIFT = 44 };
+
+static struct {
+  char folder[PATH_MAX];
+  const job *request;
+  const char *divert_to;
+} view;
+
+typedef struct place {
+  const char *real; // NULL if nothing can be there
+  bool watched;
+  size_t alias; // 1 more than the number of its root; 0 outside the roots
+  char buffer[PATH_MAX];
+} place;
+
+bool file_view_init(kiln_error **error) {
+  if (!getcwd(view.folder, sizeof view.folder))
+    return FAIL(error, KILN_ERROR_SYSTEM, "the worker's folder is gone");
+  // A copy here is found before the one in COMgr's temporary folder, whose random name would
+  // otherwise reach diagnostics and debug information.
+  return folder_create(DEVICE_LIBRARIES, error) &&
+         (!rocm.builtin_header.size || file_write(BUILTIN_HEADER_NAME, rocm.builtin_header, error));
+}
+
+bool file_view_begin(const job *request, bytes parameters, kiln_error **error) {
+  arena memory = {0};
+  EACH(header, request->headers) {
+    const char *path = path_join(&memory, HEADERS_FOLDER, header->name);
+    if (!folder_create(path_folder(&memory, path), error) || !file_write(path, header->text, error))
+      break;
+  }
+  arena_free(&memory);
+  view.request = request;
+  return !*error && file_write(SOURCE_FILE, request->source.text, error) &&
+         file_write(PARAMETERS_FILE, parameters, error);
+}
+
+void file_view_end(void) {
+  if (view.request && view.request->headers.count) folder_remove(HEADERS_FOLDER);
+  // ext4 flushes a file that is truncated and written again, so each job gets new ones.
+  unlink(SOURCE_FILE);
+  unlink(PARAMETERS_FILE);
+  view.request = NULL;
+}
+
+void file_view_divert_output(const char *path) { view.divert_to = path; }
+
+static bool is_own(const char *path) {
+  const size_t size = strlen(view.folder);
+  return *path != '/' ||
+         (strncmp(path, view.folder, size) == 0 && (!path[size] || path[size] == '/'));
+}
+
+// What follows "FOLDER" or "FOLDER/" in a path, where `folder` ends in '/'; or NULL.
+static const char *below(const char *path, const char *folder) {
+  const size_t size = strlen(folder) - 1;
+  if (strncmp(path, folder, size) != 0) return NULL;
+  return !path[size] ? "" : path[size] == '/' ? path + size + 1 : NULL;
+}
+
+static void locate_in_root(const char *path, size_t root, const char *rest, place *at) {
+  at->alias = root + 1;
+  at->watched = true;
+  if (!root && *rest && text_equal(rest + 1, view.request->source.name)) {
+    *at = (place){.real = SOURCE_FILE};
+  } else if (!*rest) {
+    // A root always exists, or clang would drop it and never look for what may be put there later.
+    at->real = ".";
+    at->watched = false;
+  } else {
+    at->real = job_real_path(view.request, path, at->buffer) ? at->buffer : NULL;
+  }
+}
+
+static void locate(const char *path, place *at) {
+  size_t root = 0;
+  const char *rest = NULL;
+  at->real = path;
+  at->watched = false;
+  at->alias = 0;
+  if (!view.request) return;
+  if (is_own(path)) {
+    // The shared temporary folder lies above this one.
+    if (*path != '/' && path_escapes(path)) at->real = NULL;
+  } else if (alias_split(path, &root, &rest)) {
+    locate_in_root(path, root, rest, at);
+  } else if ((rest = below(path, HEADERS_ALIAS))) {
+    const bool fits = snprintf(at->buffer, PATH_MAX, HEADERS_FOLDER "/%s", rest) < PATH_MAX;
+    at->real = fits && !path_escapes(rest) ? at->buffer : NULL;
+  } else if ((rest = below(path, ALIAS_PREFIX))) {
+    at->real = text_equal(path, PARAMETERS_ALIAS) ? PARAMETERS_FILE : *rest ? NULL : ".";
+  } else {
+    at->watched = true;
+  }
+}
+
+// Reports the lookup, and returns whether there is a real path to try.
+static bool look_up(const char *path, lookup_kind kind, place *at) {
+  locate(path, at);
+  if (at->watched) watch_lookup(path, at->real, kind);
+  errno = ENOENT;
+  return at->real != NULL;
+}
+
+// COMgr writes out some sixty device libraries for each compile. Their folder becomes a link to one
+// that lasts, and those that are already there go to /dev/null.
+static const char *keep_device_library(const char *path, const char *in_folder) {
+  static char linked[PATH_MAX];
+  const int size = (int)(in_folder - path + (ptrdiff_t)strlen(COMGR_DEVICE_LIBRARIES)) - 1;
+  if (strncmp(linked, path, (size_t)size) != 0) {
+    snprintf(linked, sizeof linked, "%.*s", size, path);
+    if (rmdir(linked) == 0 && symlink("../../../" DEVICE_LIBRARIES, linked) != 0) return path;
+  }
+  return file_exists(path) ? "/dev/null" : path;
+}
+
+static int open_for_writing(const char *path, int flags, mode_t mode) {
+  if (is_own(path)) {
+    const char *in_libraries = strstr(path, COMGR_DEVICE_LIBRARIES);
+    if (strstr(path, "/input/")) watch_action_starts();
+    if (in_libraries) path = keep_device_library(path, in_libraries);
+    if (rocm.builtin_header.size && strstr(path, "/include/" BUILTIN_HEADER_NAME))
+      path = "/dev/null";
+  }
+  return openat(AT_FDCWD, path, flags, mode);
+}
+
+int file_view_open(const char *path, int flags, mode_t mode) {
+  if (view.request && (flags & O_ACCMODE) != O_RDONLY) return open_for_writing(path, flags, mode);
+  if (view.divert_to && is_own(path) && strstr(path, "/output/")) rename(path, view.divert_to);
+  place at;
+  if (!look_up(path, LOOKUP_OPEN, &at)) return -1;
+  if (text_equal(at.real, SOURCE_FILE) || text_equal(at.real, PARAMETERS_FILE))
+    watch_source_starts();
+  return openat(AT_FDCWD, at.real, flags, mode);
+}
+
+int file_view_stat(const char *path, struct stat *status, int flags) {
+  place at;
+  if (!look_up(path, LOOKUP_STATUS, &at) || fstatat(AT_FDCWD, at.real, status, flags) != 0)
+    return -1;
+  // clang merges folders with the same inode, and would then look under one root for what belongs
+  // to another. That would be recorded wrongly for a request whose roots are not the same folder.
+  if (S_ISDIR(status->st_mode)) status->st_dev ^= (dev_t)at.alias << ALIAS_DEVICE_SHIFT;
+  return 0;
+}
+
+int file_view_access(const char *path, int mode) {
+  place at;
+  return look_up(path, LOOKUP_STATUS, &at) ? faccessat(AT_FDCWD, at.real, mode, 0) : -1;
+}
+
+int file_view_open_folder(const char *path) {
+  place at;
+  if (!look_up(path, LOOKUP_LIST, &at)) return -1;
+  return openat(AT_FDCWD, at.real, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}

@@ -1,0 +1,150 @@
+#include "worker/libraries.h"
+
+#include "worker/metadata.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+comgr_table comgr;
+hiprtc_table hiprtc;
+rocm_facts rocm;
+
+// The libraries whose content decides what is compiled.
+static const char *const deciding_libraries[] = {
+    "libhiprtc", "libamdhip64", "libamd_comgr", "libLLVM", "libclang-cpp", "liblld", NULL};
+
+static void *open_library(const char *path, kiln_error **error) {
+  void *library = *error ? NULL : dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+  if (!library) error_set(error, KILN_ERROR_TOOLCHAIN, "cannot load %s: %s", path, dlerror());
+  return library;
+}
+
+static void find_function(void *library, const char *name, void *slot, kiln_error **error) {
+  void *address = *error ? NULL : dlsym(library, name);
+  if (!address)
+    error_set(error, KILN_ERROR_TOOLCHAIN, "the toolchain has no %s; kiln needs ROCm 5.2 or later",
+              name);
+  memcpy(slot, &address, sizeof address);
+}
+
+static bool load_hiprtc(const char *path, kiln_error **error) {
+  void *library = open_library(path, error);
+#define FIND(name, ...) find_function(library, "hiprtc" #name, (void *)&hiprtc.name, error);
+  HIPRTC_FUNCTIONS(FIND)
+#undef FIND
+  if (*error) return false;
+  // The first program makes HIPRTC load the COMgr that it was built for.
+  void *program = NULL;
+  if (hiprtc.CreateProgram(&program, " ", "first", 0, NULL, NULL) == 0)
+    hiprtc.DestroyProgram(&program);
+  return true;
+}
+
+static bool load_comgr(const char *path, arena *memory, toolchain *tools, kiln_error **error) {
+  void *library = open_library(path, error);
+#define FIND(name, ...) find_function(library, "amd_comgr_" #name, (void *)&comgr.name, error);
+  COMGR_FUNCTIONS(FIND)
+#undef FIND
+  if (*error) return false;
+  size_t major = 0, minor = 0;
+  comgr.get_version(&major, &minor);
+  tools->comgr_version = arena_format(memory, "%zu.%zu", major, minor);
+#define CHOOSE(name, in_2, in_3) comgr.name = ((const int[]){in_2, in_3})[major >= 3];
+  COMGR_CONSTANTS(CHOOSE)
+#undef CHOOSE
+  return true;
+}
+
+// HIP's version is in no call that works without a GPU, but it is in the libraries' file names.
+static void read_hip_version(const char *path) {
+  char real[PATH_MAX];
+  char *at = realpath(path, real) ? strstr(path_name(real), ".so.") : NULL;
+  if (!at) return;
+  at += strlen(".so");
+  unsigned *const parts[] = {&rocm.hip_major, &rocm.hip_minor, &rocm.hip_patch};
+  for (size_t i = 0; i < COUNT_OF(parts) && *at == '.'; i++)
+    *parts[i] = (unsigned)strtoul(at + 1, &at, 10);
+}
+
+bool hip_is_at_least(unsigned major, unsigned minor) {
+  return !rocm.hip_major || rocm.hip_major > major ||
+         (rocm.hip_major == major && rocm.hip_minor >= minor);
+}
+
+static void load_builtin_header(arena *memory, const char *hiprtc_path) {
+  const char *name =
+      arena_format(memory, "libhiprtc-builtins%s", strstr(path_name(hiprtc_path), ".so"));
+  void *library = dlopen(path_join(memory, rocm.folder, name), RTLD_LAZY | RTLD_LOCAL);
+  const char *text = library ? dlsym(library, "__hipRTC_header") : NULL;
+  const unsigned *size = library ? dlsym(library, "__hipRTC_header_size") : NULL;
+  if (text && size) rocm.builtin_header = (bytes){text, *size};
+}
+
+typedef struct library_search {
+  arena *memory;
+  toolchain *tools;
+  const char *last_comgr;
+} library_search;
+
+static int note_library(struct dl_phdr_info *object, size_t size, void *user) {
+  (void)size;
+  library_search *search = user;
+  const char *name = path_name(object->dlpi_name);
+  if (!text_starts_any(name, deciding_libraries)) return 0;
+  const char *path = arena_text(search->memory, object->dlpi_name);
+  PUSH(search->memory, search->tools->libraries, (toolchain_library){path, stamp_of(path)});
+  if (text_starts(name, "libamd_comgr")) search->last_comgr = path;
+  if (text_starts(name, "libLLVM"))
+    rocm.llvm_major = (unsigned)strtoul(name + strcspn(name, "0123456789"), NULL, 10);
+  return 0;
+}
+
+bool libraries_load(const char *hiprtc_path, const char *comgr_path, arena *memory,
+                    toolchain *tools, kiln_error **error) {
+  // COMgr goes first for the sake of the message: HIPRTC crashes if it cannot load it.
+  if (!open_library(comgr_path, error) || !load_hiprtc(hiprtc_path, error)) return false;
+  rocm.folder = path_folder(memory, hiprtc_path);
+  read_hip_version(hiprtc_path);
+  load_builtin_header(memory, hiprtc_path);
+  tools->hip_version = rocm.hip_major ? arena_format(memory, "%u.%u.%u", rocm.hip_major,
+                                                     rocm.hip_minor, rocm.hip_patch)
+                                      : "unknown";
+  library_search search = {memory, tools, comgr_path};
+  dl_iterate_phdr(note_library, &search);
+  if (!load_comgr(search.last_comgr, memory, tools, error)) return false;
+  metadata_read_processors(memory, tools);
+  return arena_check(memory, error);
+}
+
+// XXH3 rather than SHA-256: these are 200 MB of code that the worker trusts enough to run.
+static bool hash_library(const toolchain_library *library, buffer *hashes, kiln_error **error) {
+  const int fd = openat(AT_FDCWD, library->path, O_RDONLY | O_CLOEXEC);
+  const size_t size = library->stamp.size;
+  void *content = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, fd, 0);
+  close(fd);
+  if (content == MAP_FAILED)
+    return FAIL(error, KILN_ERROR_TOOLCHAIN, "cannot read %s", library->path);
+  XXH128_canonical_t hash;
+  XXH128_canonicalFromHash(&hash, XXH3_128bits(content, size));
+  buffer_add(hashes, &hash, sizeof hash);
+  munmap(content, size);
+  return true;
+}
+
+bool libraries_identify(const toolchain *tools, digest *identity, kiln_error **error) {
+  buffer hashes = {0};
+  EACH(library, tools->libraries)
+    if (!hash_library(library, &hashes, error)) break;
+  if (hashes.failed) error_set_no_memory(error);
+  if (!toolchain_is_unchanged(tools))
+    error_set(error, KILN_ERROR_CRASH, "the toolchain changed while it was being read");
+  *identity = digest_of(buffer_bytes(&hashes));
+  buffer_free(&hashes);
+  return !*error;
+}

@@ -1,0 +1,41 @@
+// The toolchain's libraries, loaded at run time.
+#pragma once
+
+#include "model/toolchain.h"
+#include "worker/comgr_api.h"
+#include "worker/hiprtc_api.h"
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define DECLARE_FUNCTION(name, ...) int (*name)(__VA_ARGS__);
+#define DECLARE_CONSTANT(name, ...) int name;
+// NOLINTEND(bugprone-macro-parentheses)
+
+typedef struct comgr_table {
+  COMGR_FUNCTIONS(DECLARE_FUNCTION)
+  COMGR_CONSTANTS(DECLARE_CONSTANT)
+} comgr_table;
+
+typedef struct hiprtc_table {
+  HIPRTC_FUNCTIONS(DECLARE_FUNCTION)
+} hiprtc_table;
+
+typedef struct rocm_facts {
+  const char *folder;            // of the libraries
+  unsigned hip_major, hip_minor; // zeros if no file name gives them
+  unsigned hip_patch;
+  unsigned llvm_major;  // 0 where LLVM is linked into COMgr
+  bytes builtin_header; // empty if libhiprtc-builtins is not installed
+} rocm_facts;
+
+extern comgr_table comgr;
+extern hiprtc_table hiprtc;
+extern rocm_facts rocm;
+
+// Fills the three above, and describes the toolchain but for its identity.
+bool libraries_load(const char *hiprtc_path, const char *comgr_path, arena *memory,
+                    toolchain *tools, kiln_error **error);
+// Hashes the content of the libraries. hiprtcVersion is 9.0 in every ROCm, and builds of one
+// version differ.
+bool libraries_identify(const toolchain *tools, digest *identity, kiln_error **error);
+// An unknown version counts as the newest.
+bool hip_is_at_least(unsigned major, unsigned minor);

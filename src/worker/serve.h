@@ -1,0 +1,4 @@
+#pragma once
+
+// Loads the toolchain and answers the library's messages until it hangs up.
+void serve(const char *hiprtc_path, const char *comgr_path);

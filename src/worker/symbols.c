@@ -1,0 +1,73 @@
+#include "worker/symbols.h"
+
+#include "base/text.h"
+
+#include <elf.h>
+
+typedef struct symbol_table {
+  const Elf64_Sym *items;
+  size_t count;
+  const char *names;
+} symbol_table;
+
+static const void *at_offset(bytes code, uint64_t offset) { return code.data + offset; }
+
+static const Elf64_Shdr *section_at(bytes code, size_t index) {
+  const Elf64_Ehdr *header = at_offset(code, 0);
+  return index < header->e_shnum ? at_offset(code, header->e_shoff + index * sizeof(Elf64_Shdr))
+                                 : NULL;
+}
+
+static const Elf64_Shdr *section_of_type(bytes code, uint32_t type) {
+  const Elf64_Shdr *section = NULL;
+  for (size_t i = 0; (section = section_at(code, i)) && section->sh_type != type;) i++;
+  return section;
+}
+
+static symbol_table table_of_type(bytes code, uint32_t type) {
+  const Elf64_Shdr *section = section_of_type(code, type);
+  const Elf64_Shdr *names = section ? section_at(code, section->sh_link) : NULL;
+  if (!names) return (symbol_table){0};
+  return (symbol_table){at_offset(code, section->sh_offset), section->sh_size / sizeof(Elf64_Sym),
+                        at_offset(code, names->sh_offset)};
+}
+
+static bool is_function(const Elf64_Sym *symbol) {
+  return ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_shndx != SHN_UNDEF;
+}
+
+// The linker refers to a symbol by its index, or by its address if nothing can replace it.
+static const char *relocation_target(bytes code, const Elf64_Rela *relocation) {
+  const symbol_table dynamic = table_of_type(code, SHT_DYNSYM),
+                     all = table_of_type(code, SHT_SYMTAB);
+  const size_t index = ELF64_R_SYM(relocation->r_info);
+  if (index) return index < dynamic.count ? dynamic.names + dynamic.items[index].st_name : NULL;
+  EACH(symbol, all)
+    if (is_function(symbol) && symbol->st_value == (uint64_t)relocation->r_addend)
+      return all.names + symbol->st_name;
+  return NULL;
+}
+
+static const char *pointee_at(bytes code, uint64_t address) {
+  const Elf64_Shdr *section = section_of_type(code, SHT_RELA);
+  for (size_t offset = 0; section && offset < section->sh_size; offset += sizeof(Elf64_Rela)) {
+    const Elf64_Rela *relocation = at_offset(code, section->sh_offset + offset);
+    if (relocation->r_offset == address) return relocation_target(code, relocation);
+  }
+  return NULL;
+}
+
+const char *symbols_pointee(bytes code, const char *variable, uint64_t offset) {
+  const symbol_table all = table_of_type(code, SHT_SYMTAB);
+  EACH(symbol, all)
+    if (text_equal(all.names + symbol->st_name, variable))
+      return pointee_at(code, symbol->st_value + offset);
+  return NULL;
+}
+
+uint32_t symbols_count_functions(bytes code) {
+  const symbol_table all = table_of_type(code, SHT_SYMTAB);
+  uint32_t count = 0;
+  EACH(symbol, all) count += is_function(symbol);
+  return count;
+}

@@ -1,0 +1,85 @@
+#include "worker/unit.h"
+
+#include "worker/builtin_header.h"
+#include "worker/file_view.h"
+#include "worker/instances.h"
+
+// A parameter is defined after the built-in header, so that it may be called T and a sweep shares
+// one prelude. A name that the header tests would lose its effect there.
+static bool goes_before_builtin_header(const job *request, const char *macro) {
+  return *macro == '_' || (request->language == KILN_LANGUAGE_HIP && builtin_header_tests(macro));
+}
+
+static void add_parameters(unit *source) {
+  arena *memory = &source->request->memory;
+  buffer header = {0};
+  buffer_add_text(&header, "#line 1 \"<parameters>\"\n");
+  EACH(macro, source->request->macros) {
+    const int size = (int)identifier_size(*macro);
+    if (source->request->language == KILN_LANGUAGE_ASSEMBLY)
+      PUSH(memory, source->options, arena_format(memory, "-Wa,-defsym,%s", *macro));
+    else if (goes_before_builtin_header(source->request, *macro))
+      PUSH(memory, source->options, arena_format(memory, "-D%s", *macro));
+    else
+      buffer_format(&header, "#undef %.*s\n#define %.*s %s\n", size, *macro, size, *macro,
+                    *macro + size + 1);
+  }
+  source->parameters = buffer_finish(&header, memory);
+}
+
+static const char *write_main_file(job *request) {
+  const char *name = request->source.name;
+  buffer text = {0};
+  if (request->language == KILN_LANGUAGE_ASSEMBLY) {
+    buffer_format(&text, ".include \"" SOURCE_ALIAS "%s\"\n", name);
+  } else {
+    buffer_format(&text, "#line 1 \"%s\"\n#include \"" SOURCE_ALIAS "%s\"\n", name, name);
+    instances_declare(request, &text);
+  }
+  return buffer_finish(&text, &request->memory).data;
+}
+
+// With these, no random ID and no path of this machine reaches the code.
+static void add_reproducibility_options(unit *source) {
+  job *request = source->request;
+  arena *memory = &request->memory;
+  strings *options = &source->own_options;
+  if (request->language == KILN_LANGUAGE_HIP) PUSH(memory, *options, "-cuid=kiln");
+  strings_add_all(memory, options,
+                  KILN_LIST("-Xclang", "-main-file-name", "-Xclang",
+                            arena_format(memory, SOURCE_ALIAS "%s", request->source.name)));
+  if (request->headers.count) PUSH(memory, *options, "-ffile-prefix-map=" HEADERS_ALIAS "=");
+  for (size_t i = 0; i < request->roots.count; i++)
+    PUSH(memory, *options, arena_format(memory, "-ffile-prefix-map=" ALIAS_PREFIX "%zu/=", i));
+}
+
+unit unit_for_job(job *request, bool early_inline) {
+  arena *memory = &request->memory;
+  unit source = {.request = request, .main_file = write_main_file(request)};
+  PUSH(memory, source.own_options, "-fdebug-compilation-dir=.");
+  if (request->language == KILN_LANGUAGE_ASSEMBLY) {
+    PUSH(memory, source.own_options, "-I" ALIAS_PREFIX "0");
+  } else {
+    add_reproducibility_options(&source);
+    strings_add_all(memory, &source.own_options, KILN_LIST("-include", PARAMETERS_ALIAS));
+  }
+  if (request->headers.count) PUSH(memory, source.own_options, "-I" ALIAS_PREFIX "headers");
+
+  if (request->language == KILN_LANGUAGE_HIP)
+    PUSH(memory, source.options, arena_format(memory, "--offload-arch=%s", request->target.id));
+  if (request->language == KILN_LANGUAGE_OPENCL) PUSH(memory, source.options, "-O3");
+  add_parameters(&source);
+  if (early_inline)
+    strings_add_all(memory, &source.options,
+                    KILN_LIST("-mllvm", "-amdgpu-early-inline-all=true", "-mllvm",
+                              "-amdgpu-function-calls=false"));
+  strings_add_all(memory, &source.options, request->options.items);
+  return source;
+}
+
+strings unit_all_options(const unit *source) {
+  strings all = {0};
+  strings_add_all(&source->request->memory, &all, source->own_options.items);
+  strings_add_all(&source->request->memory, &all, source->options.items);
+  return all;
+}

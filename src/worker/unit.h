@@ -1,0 +1,26 @@
+// What a compiler is given for a job.
+//
+// The main file is a stub that includes the user's source by its alias. So the source is read
+// unchanged, finds the headers beside it as it would offline, and has a name that is the same in
+// every compile, where COMgr's copy of a main file lies in a folder with a random name.
+#pragma once
+
+#include "model/job.h"
+
+#define UNIT_NAME "kiln-unit"
+
+typedef struct unit {
+  job *request;
+  const char *main_file;
+  bytes parameters;    // the header that defines them
+  strings own_options; // kiln's: they bear on names and paths only
+  strings options;     // the user's, which follow them
+} unit;
+
+// What a compiler gives back.
+typedef struct output {
+  buffer code, log;
+} output;
+
+unit unit_for_job(job *request, bool early_inline);
+strings unit_all_options(const unit *source);

@@ -1,0 +1,21 @@
+// Records what a compile depends on outside its job: the files that it read, and those that it
+// looked for in vain. A dependency file from the compiler would have only the first kind, and
+// nothing for assembly.
+#pragma once
+
+#include "model/protocol.h"
+
+typedef enum lookup_kind { LOOKUP_STATUS, LOOKUP_OPEN, LOOKUP_LIST } lookup_kind;
+
+// What is recorded lives in the job's arena.
+void watch_begin(job *request);
+// Gives the inputs, sorted, and their texts. Returns why the result must not be kept, or "".
+const char *watch_end(inputs *found, file_texts *texts);
+
+// Each of COMgr's actions starts with clang's driver probing the system, which mostly does not
+// matter. What is looked up once the source is open does.
+void watch_action_starts(void);
+void watch_source_starts(void);
+// `real` is where `path` leads, or NULL for nowhere.
+void watch_lookup(const char *path, const char *real, lookup_kind kind);
+void watch_clock_read(void);
