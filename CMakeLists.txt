@@ -1,0 +1,86 @@
+cmake_minimum_required(VERSION 3.21)
+project(kiln VERSION 0.1.0 LANGUAGES C)
+
+option(KILN_TESTS "Build the tests and the benchmark, if Check is installed" ${PROJECT_IS_TOP_LEVEL})
+option(KILN_WERROR "Make warnings errors" OFF)
+option(KILN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/embed.cmake)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(
+  -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wundef -Wvla -Wformat-security -Wwrite-strings
+  "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes;-Wno-missing-field-initializers>"
+  "$<$<BOOL:${KILN_WERROR}>:-Werror>")
+if(KILN_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(HASHES REQUIRED IMPORTED_TARGET nettle libxxhash>=0.8)
+pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.24)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.13)
+find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
+
+function(kiln_sources_in out)
+  list(TRANSFORM ARGN APPEND "/*.c")
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  set(${out} ${sources} PARENT_SCOPE)
+endfunction()
+
+# What the library and the worker share.
+kiln_sources_in(sources src/base src/model)
+add_library(kiln_common OBJECT ${sources})
+target_include_directories(kiln_common PUBLIC include src)
+target_include_directories(kiln_common SYSTEM PUBLIC "${UTHASH_INCLUDE_DIR}")
+target_link_libraries(kiln_common PUBLIC PkgConfig::HASHES ${CMAKE_DL_LIBS})
+
+kiln_sources_in(sources src/resolve src/store src/compile src/api)
+add_library(kiln_core OBJECT ${sources})
+kiln_embed(kiln_core "${PROJECT_SOURCE_DIR}/config/targets.yaml")
+kiln_embed(kiln_core "${PROJECT_SOURCE_DIR}/cache/001-initial.sql")
+target_link_libraries(kiln_core PUBLIC kiln_common PkgConfig::SQLITE PkgConfig::YAML Threads::Threads)
+target_compile_definitions(
+  kiln_core PRIVATE KILN_VERSION="${PROJECT_VERSION}" KILN_MULTIARCH="${CMAKE_LIBRARY_ARCHITECTURE}"
+                    KILN_INSTALLED_WORKER="${CMAKE_INSTALL_FULL_LIBDIR}/kiln/kiln-worker")
+
+add_library(kiln SHARED)
+add_library(kiln::kiln ALIAS kiln)
+target_link_libraries(kiln PRIVATE kiln_core kiln_common)
+target_include_directories(kiln PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+set_target_properties(kiln PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# It exports its file hooks, for the compilers that it loads to call.
+kiln_sources_in(sources src/worker)
+add_executable(kiln-worker ${sources})
+target_link_libraries(kiln-worker PRIVATE kiln_common)
+set_target_properties(kiln-worker PROPERTIES ENABLE_EXPORTS ON
+                      RUNTIME_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/kiln")
+add_dependencies(kiln kiln-worker)
+
+kiln_sources_in(sources tools/cli)
+add_executable(kiln_cli ${sources})
+target_link_libraries(kiln_cli PRIVATE kiln PkgConfig::JANSSON)
+file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+set_target_properties(kiln_cli PROPERTIES OUTPUT_NAME kiln INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+
+install(TARGETS kiln kiln_cli)
+install(TARGETS kiln-worker DESTINATION "${CMAKE_INSTALL_LIBDIR}/kiln")
+install(DIRECTORY include/kiln TYPE INCLUDE)

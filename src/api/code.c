@@ -1,0 +1,106 @@
+#include "api/code.h"
+
+#include <stddef.h>
+
+typedef VECTOR(const kiln_metadata *) kernel_list;
+
+typedef struct code_view {
+  arena memory;
+  entry *shared;
+  kiln_code code;
+} code_view;
+
+static const kiln_metadata *reject_entry_point(arena *memory, const entry *shared, const char *name,
+                                               const char *fault, kiln_error **error) {
+  strings names = {0};
+  EACH(kernel, shared->kernels) PUSH(memory, names, kernel->name);
+  error_set(error, KILN_ERROR_COMPILE, "%s '%s'%s; the code has %s", fault, name,
+            strings_have(names, name) ? "" : text_suggestion(memory, name, names.items),
+            names.count ? strings_join(memory, names.items, ", ")
+                        : "no kernels (name a template with its arguments)");
+  return NULL;
+}
+
+static const kiln_metadata *find_entry_point(arena *memory, const entry *shared, const job *request,
+                                             const char *name, kiln_error **error) {
+  const char *symbol = name;
+  for (size_t i = 0; i < request->instances.count && i < shared->instance_symbols.count; i++)
+    if (text_equal(request->instances.items[i], name)) symbol = shared->instance_symbols.items[i];
+  EACH(kernel, shared->kernels)
+    if (text_equal(kernel->symbol, symbol)) return kernel;
+  const kiln_metadata *found = NULL;
+  EACH(kernel, shared->kernels) {
+    if (!text_equal(kernel->name, name + strspn(name, ":"))) continue;
+    if (found)
+      return reject_entry_point(memory, shared, name, "give a symbol for the overloaded", error);
+    found = kernel;
+  }
+  return found ? found : reject_entry_point(memory, shared, name, "there is no kernel", error);
+}
+
+static void check_kernel(const entry *shared, const job *request, const kiln_metadata *kernel,
+                         kiln_error **error) {
+  if (request->wave && kernel->wave_size != request->wave)
+    error_set(error, KILN_ERROR_COMPILE, "%s came out as wave%u, but wave%u was asked for",
+              kernel->name, kernel->wave_size, request->wave);
+  const uint32_t measured[MEASURE_COUNT] = {
+      [MEASURE_SPILLS] = kernel->spills, [MEASURE_SCRATCH] = kernel->scratch,
+      [MEASURE_VGPRS] = kernel->vgprs,   [MEASURE_SGPRS] = kernel->sgprs,
+      [MEASURE_LDS] = kernel->lds,       [MEASURE_CALLS] = shared->calls};
+  for (size_t i = 0; i < MEASURE_COUNT; i++)
+    if (request->expected[i].given && measured[i] > request->expected[i].most)
+      error_set(error, KILN_ERROR_COMPILE, "%s has %s %u, but at most %u is expected", kernel->name,
+                measure_names[i], measured[i], request->expected[i].most);
+}
+
+static void find_entry_points(code_view *view, const job *request, kernel_list all,
+                              kiln_error **error) {
+  kernel_list asked = {0};
+  EACH(name, request->entries) {
+    const kiln_metadata *kernel =
+        find_entry_point(&view->memory, view->shared, request, *name, error);
+    if (!kernel) return;
+    PUSH(&view->memory, asked, kernel);
+  }
+  view->code.entries = asked.items;
+  view->code.entry_count = asked.count;
+  const kernel_list checked = asked.count ? asked : all;
+  EACH(kernel, checked) check_kernel(view->shared, request, *kernel, error);
+}
+
+const kiln_code *code_new(entry *shared, const job *request, kiln_origin origin,
+                          kiln_error **error) {
+  code_view *view = arena_new_owner(sizeof *view);
+  if (!view) {
+    error_set_no_memory(error);
+    return NULL;
+  }
+  arena *memory = &view->memory;
+  kernel_list kernels = {0};
+  strings files = {0};
+  EACH(kernel, shared->kernels) PUSH(memory, kernels, kernel);
+  EACH(read, shared->inputs)
+    if (read->kind == INPUT_FILE) PUSH(memory, files, job_show_paths(request, memory, read->path));
+  view->shared = entry_retain(shared);
+  view->code = (kiln_code){.data = shared->code.data,
+                           .size = shared->code.size,
+                           .entry = &shared->summary,
+                           .origin = origin,
+                           .not_stored = shared->not_stored,
+                           .log = job_show_paths(request, memory, shared->log),
+                           .options = strings_list(shared->options),
+                           .files = strings_list(files),
+                           .kernels = kernels.items,
+                           .kernel_count = kernels.count};
+  if (request) find_entry_points(view, request, kernels, error);
+  if (arena_check(memory, error) && !*error) return &view->code;
+  kiln_code_free(&view->code);
+  return NULL;
+}
+
+void kiln_code_free(const kiln_code *code) {
+  if (!code) return;
+  code_view *view = OWNER_OF(code, code_view, code);
+  entry_release(view->shared);
+  arena_free(&view->memory);
+}

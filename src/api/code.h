@@ -1,0 +1,8 @@
+// A caller's view of an entry.
+#pragma once
+
+#include "model/entry.h"
+
+// Checks the entry against what the job asks for. `request` may be NULL.
+const kiln_code *code_new(entry *shared, const job *request, kiln_origin origin,
+                          kiln_error **error);

@@ -1,0 +1,49 @@
+#include "api/fork.h"
+
+#include "base/table.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_once_t registered = PTHREAD_ONCE_INIT;
+static kiln *open_handles;
+
+static void before_fork(void) {
+  pthread_mutex_lock(&lock);
+  kiln *k = NULL;
+  DL_FOREACH(open_handles, k) {
+    pthread_mutex_lock(&k->lock);
+    pool_before_fork(&k->workers);
+    store_before_fork(&k->cache);
+  }
+}
+
+static void after_fork(bool in_child) {
+  kiln *k = NULL;
+  DL_FOREACH(open_handles, k) {
+    store_after_fork(&k->cache);
+    pool_after_fork(&k->workers, in_child);
+    if (in_child) k->claimed_preludes.count = 0;
+    pthread_mutex_unlock(&k->lock);
+  }
+  pthread_mutex_unlock(&lock);
+}
+
+static void after_fork_in_parent(void) { after_fork(false); }
+
+static void after_fork_in_child(void) { after_fork(true); }
+
+static void register_handlers(void) {
+  pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
+void fork_watch(kiln *k) {
+  pthread_once(&registered, register_handlers);
+  pthread_mutex_lock(&lock);
+  DL_APPEND(open_handles, k);
+  pthread_mutex_unlock(&lock);
+}
+
+void fork_unwatch(kiln *k) {
+  pthread_mutex_lock(&lock);
+  DL_DELETE(open_handles, k);
+  pthread_mutex_unlock(&lock);
+}

@@ -1,0 +1,72 @@
+#include "api/handle.h"
+
+#include "api/fork.h"
+
+#include <sys/param.h>
+
+const char *kiln_version(void) { return KILN_VERSION; }
+
+bool handle_is_usable(const kiln *k, kiln_error **error) {
+  if (error && *error) return false;
+  if (!k && error) error_set(error, KILN_ERROR_INPUT, "the kiln handle is NULL");
+  return k != NULL;
+}
+
+bool handle_copy_struct(void *ours, size_t our_size, const void *theirs, const char *what,
+                        kiln_error **error) {
+  enum { LARGEST_STRUCT = 4096 };
+  if (!theirs) return true;
+  const size_t size = *(const size_t *)theirs;
+  if (size < sizeof size || size > LARGEST_STRUCT)
+    return FAIL(error, KILN_ERROR_INPUT, "struct_size is not set to sizeof(%s)", what);
+  for (size_t i = our_size; i < size; i++)
+    if (((const char *)theirs)[i])
+      return FAIL(error, KILN_ERROR_INPUT, "a %s sets a field that kiln %s does not have", what,
+                  KILN_VERSION);
+  memcpy(ours, theirs, MIN(size, our_size));
+  return true;
+}
+
+static const char *given_or_from(const char *given, const char *variable) {
+  return given && *given ? given : environment_value(variable);
+}
+
+static bool set_up(kiln *k, const kiln_options *options, kiln_error **error) {
+  arena *memory = &k->memory;
+  const char *prefix = given_or_from(options->rocm, "KILN_ROCM");
+  k->log = logger_from(options);
+  k->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+  k->toolchains.prefix = prefix ? path_absolute(memory, prefix) : NULL;
+  k->worker_program = discover_worker(memory);
+  store_init(&k->cache, memory, options, &k->log);
+  pool_init(&k->workers, options->workers, options->idle_seconds);
+  if (!target_rules_read(memory, given_or_from(options->target_rules, "KILN_TARGET_RULES"),
+                         &k->rules, error))
+    return false;
+  if (options->manifest) k->kernels = manifest_read(memory, options->manifest, error);
+  return arena_check(memory, error) && !*error;
+}
+
+kiln *kiln_open(const kiln_options *options, kiln_error **error) {
+  if (error && *error) return NULL;
+  kiln_error *cause = NULL;
+  kiln_options ours = {0};
+  kiln *k = arena_new_owner(sizeof *k);
+  if (!k) error_set_no_memory(&cause);
+  if (k && handle_copy_struct(&ours, sizeof ours, options, "kiln_options", &cause) &&
+      set_up(k, &ours, &cause)) {
+    fork_watch(k);
+    return k;
+  }
+  if (k) arena_free(&k->memory);
+  error_move(error, cause);
+  return NULL;
+}
+
+void kiln_close(kiln *k) {
+  if (!k) return;
+  pool_free(&k->workers);
+  fork_unwatch(k);
+  store_free(&k->cache);
+  arena_free(&k->memory);
+}

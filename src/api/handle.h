@@ -1,0 +1,39 @@
+// What a kiln handle holds.
+#pragma once
+
+#include "compile/pool.h"
+#include "resolve/resolve.h"
+#include "store/store.h"
+
+// The toolchain that keys are made with. One that is replaced stays valid until the handle closes.
+typedef struct toolchains {
+  const char *prefix; // asked for, or NULL
+  const toolchain_site *site;
+  const toolchain *_Atomic current;
+} toolchains;
+
+struct kiln {
+  arena memory; // guarded by `lock` once the handle is open
+  logger log;
+  const manifest *kernels;
+  target_rules rules;
+  const char *worker_program;
+  store cache;
+  pool workers;
+
+  pthread_mutex_t lock;
+  toolchains toolchains;
+  VECTOR(digest) claimed_preludes; // being made, or not to be tried again
+
+  struct {
+    _Atomic uint64_t memory_hits, disk_hits, compiles, compiles_with_prelude, workers_started;
+  } counts;
+  struct kiln *prev, *next; // among the open handles
+};
+
+// The start of every public call: whether to go on, given the caller's handle and error.
+bool handle_is_usable(const kiln *k, kiln_error **error);
+// Copies a caller's struct, which may be from an older or a newer header, into a zeroed one of
+// ours.
+bool handle_copy_struct(void *ours, size_t our_size, const void *theirs, const char *what,
+                        kiln_error **error);

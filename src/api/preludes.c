@@ -1,0 +1,78 @@
+#include "api/preludes.h"
+
+#include "api/toolchains.h"
+
+#include <stdlib.h>
+
+// Making one takes about as long as a small compile.
+enum { PRELUDE_SECONDS = 60 };
+
+typedef struct making {
+  work work; // its key is the prelude's
+  prelude_need need;
+} making;
+
+// Returns whether the claim changed hands as asked.
+static bool set_claim(const prelude_need *need, const digest *key, bool claimed) {
+  kiln *k = need->k;
+  const digest claim = digest_of_pair(&need->tools->identity, digest_bytes(key));
+  digest *found = NULL;
+  pthread_mutex_lock(&k->lock);
+  EACH(held, k->claimed_preludes)
+    if (digest_equal(held, &claim)) found = held;
+  if (claimed && !found) PUSH(&k->memory, k->claimed_preludes, claim);
+  if (!claimed && found) *found = k->claimed_preludes.items[--k->claimed_preludes.count];
+  pthread_mutex_unlock(&k->lock);
+  return claimed != (found != NULL);
+}
+
+static void keep_prelude(void *user, const digest *key, bytes prelude) {
+  const prelude_need *need = user;
+  store_put_prelude(&need->k->cache, &need->tools->identity, key, prelude);
+  set_claim(need, key, false);
+  log_at(&need->k->log, KILN_LOG_INFO, "made a prelude for %s", need->request->target.id);
+}
+
+static void run_making(work *self, worker *assigned) {
+  prelude_need *need = &((making *)self)->need;
+  arena memory = {0};
+  kiln_error *error = NULL;
+  const toolchain *tools = toolchain_in_worker(need->k, assigned, need->request, NULL, &error);
+  if (tools && digest_equal(&tools->identity, &need->tools->identity)) {
+    worker_set_limits(assigned, PRELUDE_SECONDS, NULL);
+    const bytes prelude = session_precompile(assigned, need->request, &self->key, &memory, &error);
+    if (prelude.size) keep_prelude(need, &self->key, prelude);
+  }
+  if (error) log_at(&need->k->log, KILN_LOG_INFO, "no prelude: %s", kiln_error_text(error));
+  kiln_error_clear(&error);
+  arena_free(&memory);
+}
+
+static void dispose_making(work *self) {
+  job_release(((making *)self)->need.request);
+  free(self);
+}
+
+static void make_in_background(const prelude_need *need, const digest *key) {
+  making *task = malloc(sizeof *task);
+  if (!task) return;
+  *task = (making){{.run = run_making, .dispose = dispose_making, .key = *key}, *need};
+  job_retain(need->request);
+  kiln_error *error = NULL;
+  if (!pool_submit(&need->k->workers, &task->work, &error)) dispose_making(&task->work);
+  kiln_error_clear(&error);
+}
+
+static message_kind find_prelude(void *user, const digest *key, arena *memory, bytes *prelude) {
+  const prelude_need *need = user;
+  *prelude = store_find_prelude(&need->k->cache, &need->tools->identity, key, memory);
+  if (prelude->size) return MESSAGE_PRELUDE;
+  if (!set_claim(need, key, true)) return MESSAGE_NO_PRELUDE;
+  if (need->in_batch) return MESSAGE_MAKE_PRELUDE;
+  make_in_background(need, key);
+  return MESSAGE_NO_PRELUDE;
+}
+
+prelude_source preludes_for(prelude_need *need) {
+  return (prelude_source){find_prelude, keep_prelude, need};
+}

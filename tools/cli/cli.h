@@ -1,0 +1,101 @@
+// What the verbs share. The tool uses the public API alone.
+#pragma once
+
+#include "kiln/kiln.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+enum { EXIT_OK, EXIT_FAILED, EXIT_USAGE };
+
+// A list that ends in NULL, with room for every argument of the command line.
+typedef struct list {
+  const char **items;
+  size_t count;
+} list;
+
+typedef enum flag_kind {
+  FLAG_SWITCH,        // sets a bool
+  FLAG_TEXT,          // sets a const char *
+  FLAG_OPTIONAL_TEXT, // the same, to "" without a value
+  FLAG_LIST           // adds to a list
+} flag_kind;
+
+typedef struct flag {
+  const char *name;
+  char letter;
+  flag_kind kind;
+  void *value;
+  const char *placeholder;
+  const char *help;
+} flag;
+
+typedef struct command {
+  const struct verb *verb;
+  int argc;
+  char **argv;
+  bool json;
+  kiln_options options;
+  const char *operand;
+  char **after_dashes;  // ends in NULL
+  const char **storage; // of its lists
+  kiln *k;
+} command;
+
+typedef struct verb {
+  const char *name;
+  const char *operand; // the name of its one operand, or NULL
+  bool takes_compiler_options;
+  const char *summary;
+  int (*run)(command *call);
+} verb;
+
+int run_compile(command *call);
+int run_prewarm(command *call);
+int run_list(command *call);
+int run_show(command *call);
+int run_stats(command *call);
+int run_doctor(command *call);
+
+// ---- arguments.c. These exit on bad usage, and after --help. ----
+
+// `flags` ends in an entry with no name; the flags that every verb has are added.
+void parse_arguments(command *call, const flag *flags);
+// 0 for NULL; else 1 more than the index of `text` among `choices`.
+unsigned parse_choice(command *call, const char *flag_name, const char *text,
+                      const char *const *choices);
+// 0 for NULL; else a number above 0.
+double parse_positive(command *call, const char *flag_name, const char *text, bool whole);
+
+// ---- failure.c ----
+
+// Prints the message, as JSON too if that was asked for, and returns `status`.
+__attribute__((format(printf, 3, 4))) int fail(const command *call, int status, const char *format,
+                                               ...);
+// Reports and clears the error, and returns the exit status for it.
+int fail_with(const command *call, kiln_error **error);
+json_t *json_of_error(const kiln_error *error);
+
+// ---- output.c ----
+
+// Writes text from users and compilers with its control characters made visible.
+void print_text(FILE *stream, const char *text);
+void print_list(FILE *stream, const char *const *items, const char *separator);
+// Prints "LABEL   " at the start of a line of a report.
+void print_label(const char *label);
+void print_field(const char *label, const char *text);
+void print_list_field(const char *label, const char *const *items, const char *separator);
+void print_size(uint64_t bytes);
+// Prints the value and frees it.
+void print_json(json_t *value);
+json_t *json_of_text(const char *text);
+json_t *json_of_list(const char *const *items);
+json_t *json_of_params(const char *const *params);
+
+// ---- entries.c ----
+
+json_t *json_of_entry(const kiln_entry *entry);
+json_t *json_of_code(const kiln_code *code);
+void print_kernel(const kiln_metadata *kernel);
+// Returns an exit status. `path` may be NULL.
+int write_code(const command *call, const kiln_code *code, const char *path);

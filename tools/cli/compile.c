@@ -1,0 +1,97 @@
+#include "cli.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+static bool is_same_file(const char *a, const char *b) {
+  struct stat first, second;
+  return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
+         first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+static bool would_overwrite_input(const command *call, const kiln_code *code, const char *output) {
+  for (const char *const *file = code->files; *file; file++)
+    if (is_same_file(*file, output)) return true;
+  return is_same_file(call->operand, output);
+}
+
+static void print_outcome(const command *call, const kiln_code *code) {
+  if (call->json) {
+    json_t *value = json_of_code(code);
+    json_object_set_new(value, "not_stored", json_of_text(code->not_stored));
+    print_json(value);
+    return;
+  }
+  print_text(stderr, code->log);
+  printf("%s %.12s for %s, %zu bytes\n",
+         code->origin == KILN_ORIGIN_COMPILED ? "compiled" : "cached", code->entry->key,
+         code->entry->target, code->size);
+  for (size_t i = 0; i < code->kernel_count; i++) {
+    fputs("  ", stdout);
+    print_kernel(code->kernels[i]);
+  }
+  if (!code->kernel_count) puts("  no kernels; name a template's instance with --entry");
+  if (code->not_stored) print_field("  not kept:", code->not_stored);
+}
+
+static kiln_inline parse_inlining(command *call, const char *text) {
+  if (text && !*text) return KILN_INLINE_ALWAYS;
+  return parse_choice(call, "--early-inline", text, KILN_LIST("true", "false", "if-needed"));
+}
+
+static const char *parse_request(command *call, kiln_request *request) {
+  list params, include, entries, targets;
+  const char *compiler = NULL, *dialect = NULL, *wave = NULL, *inlining = NULL, *timeout = NULL;
+  const char *output = NULL;
+  bool cu_mode = false;
+  parse_arguments(
+      call,
+      (const flag[]){
+          {"target", 't', FLAG_LIST, &targets, "ID", "Required: gfx90a, gfx90a:xnack- and so on"},
+          {"param", 'D', FLAG_LIST, &params, "NAME=VALUE", "A parameter; repeat for more"},
+          {"include", 'I', FLAG_LIST, &include, "DIR", "A folder of headers; repeat for more"},
+          {"entry", 0, FLAG_LIST, &entries, "EXPR",
+           "A kernel's name, or an instance: 'gemm<float, 32>'"},
+          {"compiler", 0, FLAG_TEXT, &compiler, "NAME", "For HIP: hiprtc (default) or comgr"},
+          {"dialect", 0, FLAG_TEXT, &dialect, "NAME", "For HIP: auto (default) or hiprtc"},
+          {"wave", 0, FLAG_TEXT, &wave, "32|64", "The wave size (default: the target's)"},
+          {"cu-mode", 0, FLAG_SWITCH, &cu_mode, NULL, "Keep each block on one compute unit"},
+          {"early-inline", 0, FLAG_OPTIONAL_TEXT, &inlining, "if-needed",
+           "Inline all calls; or only if some remain"},
+          {"timeout", 0, FLAG_TEXT, &timeout, "SECONDS", "The compiler's time limit (default 600)"},
+          {"output", 'o', FLAG_TEXT, &output, "FILE", "Write the code object here"},
+          {"target-rules", 0, FLAG_TEXT, &call->options.target_rules, "FILE",
+           "More options per architecture (KILN_TARGET_RULES)"},
+          {0}});
+  if (targets.count != 1)
+    exit(fail(call, EXIT_USAGE,
+              "compile needs one --target, such as gfx90a; 'kiln doctor' lists them"));
+  *request =
+      *KILN_REQUEST(.file = call->operand, .target = targets.items[0], .params = params.items,
+                    .entries = entries.items, .include = include.items,
+                    .options = (const char *const *)call->after_dashes,
+                    .compiler =
+                        parse_choice(call, "--compiler", compiler, KILN_LIST("hiprtc", "comgr")),
+                    .dialect =
+                        parse_choice(call, "--dialect", dialect, KILN_LIST("auto", "hiprtc")),
+                    .wave = 32 * parse_choice(call, "--wave", wave, KILN_LIST("32", "64")),
+                    .cu_mode = cu_mode ? KILN_CU_MODE_ON : KILN_CU_MODE_DEFAULT,
+                    .early_inline = parse_inlining(call, inlining),
+                    .timeout_seconds = parse_positive(call, "--timeout", timeout, false));
+  return output;
+}
+
+int run_compile(command *call) {
+  kiln_request request;
+  const char *output = parse_request(call, &request);
+  kiln_error *error = NULL;
+  call->k = kiln_open(&call->options, &error);
+  const kiln_code *code = kiln_compile(call->k, &request, &error);
+  if (!code) return fail_with(call, &error);
+  const int status = output && would_overwrite_input(call, code, output)
+                         ? fail(call, EXIT_USAGE, "-o %s would overwrite a source", output)
+                         : write_code(call, code, output);
+  if (status == EXIT_OK) print_outcome(call, code);
+  kiln_code_free(code);
+  return status;
+}

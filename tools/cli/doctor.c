@@ -1,0 +1,67 @@
+#include "cli.h"
+
+#include <string.h>
+
+enum { TARGETS_WIDTH = 80 };
+
+static void print_targets(const char *const *processors) {
+  print_label("targets");
+  size_t width = 0;
+  for (; *processors; processors++) {
+    if (width + strlen(*processors) > TARGETS_WIDTH) {
+      putchar('\n');
+      print_label("");
+      width = 0;
+    }
+    width += (size_t)printf("%s%s", width ? " " : "", *processors);
+  }
+  putchar('\n');
+}
+
+static void print_setup(const kiln_setup *setup) {
+  print_field("kiln", kiln_version());
+  if (setup->toolchain_problem) {
+    print_field("toolchain", "none that works");
+    print_field("  problem", setup->toolchain_problem);
+  } else {
+    print_label("toolchain");
+    printf("HIP %s with COMgr %s, from %s\n", setup->hip_version, setup->comgr_version,
+           setup->found_by);
+    print_field("identity", setup->toolchain);
+    print_list_field("libraries", setup->libraries, "\n");
+    print_targets(setup->processors);
+  }
+  print_list_field("environment", setup->environment, "\n");
+  print_label("workers");
+  printf("up to %u of ", setup->workers);
+  print_text(stdout, setup->worker);
+  putchar('\n');
+  print_field("cache", *setup->cache_file ? setup->cache_file : "none");
+  if (setup->cache_problem) print_field("  problem", setup->cache_problem);
+}
+
+static json_t *json_of_setup(const kiln_setup *setup, bool healthy) {
+  return json_pack("{sb ss s{so ss ss ss ss so} so so so si s{so so}}", "ok", healthy, "version",
+                   kiln_version(), "toolchain", "problem", json_of_text(setup->toolchain_problem),
+                   "identity", setup->toolchain, "found_by", setup->found_by, "hip_version",
+                   setup->hip_version, "comgr_version", setup->comgr_version, "libraries",
+                   json_of_list(setup->libraries), "targets", json_of_list(setup->processors),
+                   "environment", json_of_params(setup->environment), "worker",
+                   json_of_text(setup->worker), "workers", setup->workers, "cache", "file",
+                   json_of_text(setup->cache_file), "problem", json_of_text(setup->cache_problem));
+}
+
+int run_doctor(command *call) {
+  parse_arguments(call, (const flag[]){{0}});
+  kiln_error *error = NULL;
+  call->k = kiln_open(&call->options, &error);
+  const kiln_setup *setup = kiln_get_setup(call->k, &error);
+  if (!setup) return fail_with(call, &error);
+  const bool healthy = !setup->toolchain_problem && !setup->cache_problem;
+  if (call->json)
+    print_json(json_of_setup(setup, healthy));
+  else
+    print_setup(setup);
+  kiln_setup_free(setup);
+  return healthy ? EXIT_OK : EXIT_FAILED;
+}

@@ -1,0 +1,56 @@
+// Entries and code, as several verbs present them.
+#include "cli.h"
+
+#include <errno.h>
+#include <string.h>
+
+json_t *json_of_entry(const kiln_entry *entry) {
+  return json_pack("{so so so so sI so sI sf}", "key", json_of_text(entry->key), "kernel",
+                   json_of_text(entry->kernel), "target", json_of_text(entry->target), "params",
+                   json_of_params(entry->params), "size", (json_int_t)entry->size, "toolchain",
+                   json_of_text(entry->toolchain), "created", (json_int_t)entry->created,
+                   "compile_seconds", entry->compile_seconds);
+}
+
+static json_t *json_of_kernel(const kiln_metadata *kernel) {
+  json_t *args = json_array();
+  for (size_t i = 0; i < kernel->arg_count; i++) {
+    const kiln_argument *arg = &kernel->args[i];
+    json_array_append_new(args, json_pack("{so so si si}", "name", json_of_text(arg->name), "kind",
+                                          json_of_text(arg->kind), "offset", arg->offset, "size",
+                                          arg->size));
+  }
+  return json_pack("{so so si si si si si si si si so}", "name", json_of_text(kernel->name),
+                   "symbol", json_of_text(kernel->symbol), "wave_size", kernel->wave_size,
+                   "max_block", kernel->max_block, "vgprs", kernel->vgprs, "agprs", kernel->agprs,
+                   "sgprs", kernel->sgprs, "lds", kernel->lds, "scratch", kernel->scratch, "spills",
+                   kernel->spills, "args", args);
+}
+
+json_t *json_of_code(const kiln_code *code) {
+  json_t *kernels = json_array(), *value = json_of_entry(code->entry);
+  for (size_t i = 0; i < code->kernel_count; i++)
+    json_array_append_new(kernels, json_of_kernel(code->kernels[i]));
+  json_object_update_new(
+      value, json_pack("{ss so so so so}", "origin",
+                       code->origin == KILN_ORIGIN_COMPILED ? "compiled" : "cache", "options",
+                       json_of_list(code->options), "files", json_of_list(code->files), "log",
+                       json_of_text(code->log), "kernels", kernels));
+  return value;
+}
+
+void print_kernel(const kiln_metadata *kernel) {
+  print_text(stdout, kernel->name);
+  printf(": wave%u, %u VGPRs, %u SGPRs, %u B LDS, %u B scratch", kernel->wave_size, kernel->vgprs,
+         kernel->sgprs, kernel->lds, kernel->scratch);
+  if (kernel->spills) printf(", %u spills", kernel->spills);
+  putchar('\n');
+}
+
+int write_code(const command *call, const kiln_code *code, const char *path) {
+  if (!path) return EXIT_OK;
+  FILE *file = fopen(path, "wb");
+  const bool written = file && fwrite(code->data, 1, code->size, file) == code->size;
+  if (file && fclose(file) == 0 && written) return EXIT_OK;
+  return fail(call, EXIT_FAILED, "cannot write %s: %s", path, strerror(errno));
+}

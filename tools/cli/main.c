@@ -1,0 +1,74 @@
+#include "cli.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+
+static const verb verbs[] = {
+    {"compile", "FILE", true, "Compile one source to a code object, through the cache",
+     run_compile},
+    {"prewarm", "MANIFEST", false, "Compile every variant of a manifest into the cache",
+     run_prewarm},
+    {"list", NULL, false, "List the cache's entries", run_list},
+    {"show", "KEY", false, "Show one entry; the start of its key is enough", run_show},
+    {"stats", NULL, false, "Sum up the cache", run_stats},
+    {"doctor", NULL, false, "Check the toolchain and the cache, and say what to install",
+     run_doctor},
+    {0}};
+
+static void print_overview(FILE *stream) {
+  fputs("Usage: kiln VERB [OPTION]...\n\n"
+        "Compiles GPU kernels through HIPRTC or COMgr and caches the code objects.\n\n",
+        stream);
+  for (const verb *each = verbs; each->name; each++)
+    fprintf(stream, "  %-9s %s\n", each->name, each->summary);
+  fputs("\n'kiln VERB --help' lists a verb's options, and 'kiln --version' gives the version.\n"
+        "Exit status: 0 success, 1 the work failed, 2 invalid usage or input.\n",
+        stream);
+}
+
+static void print_log(void *user, kiln_log_level level, const char *message) {
+  (void)user;
+  flockfile(stderr);
+  fputs(level == KILN_LOG_WARNING ? "kiln: warning: " : "kiln: ", stderr);
+  print_text(stderr, message);
+  fputc('\n', stderr);
+  funlockfile(stderr);
+}
+
+static int dispatch(command *call) {
+  const char *name = call->argv[0];
+  for (call->verb = verbs; call->verb->name; call->verb++)
+    if (strcmp(name, call->verb->name) == 0) return call->verb->run(call);
+  if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0)
+    print_overview(stdout);
+  else if (strcmp(name, "--version") == 0)
+    printf("kiln %s\n", kiln_version());
+  else
+    return fail(call, EXIT_USAGE, "unknown verb '%s'; 'kiln --help' lists them", name);
+  return EXIT_OK;
+}
+
+int main(int argc, char **argv) {
+  if (argc < 2) {
+    print_overview(stderr);
+    return EXIT_USAGE;
+  }
+  // Workers are orphans. Adopting them leaves no zombie where init does not reap, as in many
+  // containers, and lets `time` count their work.
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  command call = {
+      .argc = argc - 1, .argv = argv + 1, .options = *KILN_OPTIONS(.on_log = print_log)};
+  // Known early, so that a mistake in the arguments before it is answered in JSON too.
+  for (char **argument = call.argv; *argument && strcmp(*argument, "--") != 0; argument++)
+    if (strcmp(*argument, "--json") == 0) call.json = true;
+  int status = dispatch(&call);
+  if (fflush(stdout) != 0 || ferror(stdout)) {
+    fprintf(stderr, "kiln: cannot write the output: %s\n", strerror(errno));
+    status = EXIT_FAILED;
+  }
+  kiln_close(call.k);
+  free(call.storage);
+  return status;
+}
