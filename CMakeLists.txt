@@ -84,3 +84,9 @@ set_target_properties(kiln_cli PROPERTIES OUTPUT_NAME kiln INSTALL_RPATH "$ORIGI
 install(TARGETS kiln kiln_cli)
 install(TARGETS kiln-worker DESTINATION "${CMAKE_INSTALL_LIBDIR}/kiln")
 install(DIRECTORY include/kiln TYPE INCLUDE)
+
+if(KILN_TESTS)
+  enable_testing()
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+  add_subdirectory(tests)
+endif()

@@ -129,8 +129,8 @@ static bool make_folder(worker *self, kiln_error **error) {
   const char *asked = environment_value("TMPDIR");
   const char *const *parents = KILN_LIST(asked ? asked : "/tmp", "/tmp", "/dev/shm");
   EACH_LISTED(parent, parents) {
-    const char *pattern =
-        path_join(&self->memory, path_absolute(&self->memory, *parent), "kiln-XXXXXX");
+    const char *pattern = path_join(&self->memory, path_absolute(&self->memory, *parent),
+                                    WORKER_FOLDER_PREFIX "XXXXXX");
     if (!arena_check(&self->memory, error)) return false;
     if ((self->folder = mkdtemp((char *)pattern))) return true;
   }

@@ -13,6 +13,8 @@
 #include "model/entry.h"
 #include "model/toolchain.h"
 
+// Starts the name of the folder that the library makes for a worker.
+#define WORKER_FOLDER_PREFIX "kiln-worker."
 // The descriptor on which a worker finds its socket.
 enum { WORKER_SOCKET = 3 };
 // A library and a worker from different builds must not talk.

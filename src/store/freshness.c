@@ -6,6 +6,8 @@
 
 // Past this many paths the table starts again; the database still has them.
 enum { REMEMBERED_LIMIT = 100000 };
+// A write syncs the disk, which takes longer than any process needs to hash less than this again.
+enum { BYTES_WORTH_A_WRITE = 256 << 10, BYTES_PER_OPEN = 8 << 10 };
 
 // Stored as it lies in memory: local facts never leave the machine.
 typedef struct file_fact {
@@ -29,6 +31,7 @@ typedef struct checker {
   database *db;
   arena memory;
   VECTOR(new_fact) learnt;
+  uint64_t learnt_bytes;
 } checker;
 
 void file_hashes_free(file_hashes *known) {
@@ -97,6 +100,7 @@ static bool hash_file(checker *state, const char *path, file_fact *fact) {
   const file_stamp after = stamp_of(path);
   if (read && settled && stamp_equal(&after, &fact->stamp)) {
     remember(state->known, path, fact);
+    state->learnt_bytes += BYTES_PER_OPEN + fact->stamp.size;
     PUSH(&state->memory, state->learnt, (new_fact){arena_text(&state->memory, path), *fact});
   }
   return read;
@@ -137,7 +141,7 @@ bool entry_is_fresh(const entry *candidate, const job *request, file_hashes *kno
   bool fresh = true;
   for (size_t i = 0; fresh && i < candidate->inputs.count; i++)
     fresh = input_holds(&state, request, &candidate->inputs.items[i]);
-  if (state.learnt.count && !state.memory.failed) store_learnt(&state);
+  if (state.learnt_bytes >= BYTES_WORTH_A_WRITE && !state.memory.failed) store_learnt(&state);
   arena_free(&state.memory);
   return fresh;
 }

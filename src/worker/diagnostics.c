@@ -1,6 +1,7 @@
 #include "worker/diagnostics.h"
 
-#include "base/file.h"
+#include "model/protocol.h"
+#include "worker/builtin_header.h"
 #include "worker/unit.h"
 
 #include <stdio.h>
@@ -20,27 +21,35 @@ static void take_printed(buffer *out) {
     out->size -= kept;
 }
 
-static bool is_about_stub(job *request, const char *line) {
-  const char *from_stub =
-      arena_format(&request->memory, "In file included from %s:1:", request->source.name);
-  return text_equal(line, from_stub) || text_starts(line, "In file included from <built-in>") ||
-         (text_starts(line, "Included from ") && strstr(line, UNIT_NAME));
+static bool is_about_plumbing(const char *line, const char *included_from_stub) {
+  if (text_starts_any(line, KILN_LIST("In file included from ", "Included from ")))
+    return text_equal(line, included_from_stub) || strstr(line, "<built-in>") ||
+           strstr(line, UNIT_NAME);
+  // COMgr 2.8 gives the assembler this option itself.
+  return text_starts(line, "warning: argument unused during compilation: '-nogpulib'");
 }
 
-// Drops each "./comgr-XXXXXX/input/" and its like, with any folders before it.
-static void add_without_temporary_folders(buffer *out, const char *line) {
-  for (const char *found; (found = strstr(line, "/comgr-"));) {
-    const char *start = found, *folder = strchr(found + 1, '/'), *end = NULL;
-    if (folder && text_starts_any(folder, KILN_LIST("/input/", "/output/", "/include/")))
-      end = strchr(folder + 1, '/') + 1;
-    while (end && start > line && !strchr(" '\"(", start[-1])) start--;
-    buffer_add(out, line, (size_t)(start - line) + !end);
-    line = end ? end : found + 1;
+static bool is_temporary(const char *word) {
+  return text_starts_any(word, KILN_LIST("./comgr-", "./" BUILTIN_HEADER_NAME)) ||
+         strstr(word, "/" WORKER_FOLDER_PREFIX);
+}
+
+// Of a path in a worker's folder, leaves the last name.
+static void add_without_temporary_folders(buffer *out, char *line) {
+  while (*line) {
+    char *end = line + strcspn(line, " '\"(");
+    const char separator = *end;
+    *end = '\0';
+    buffer_add_text(out, is_temporary(line) ? path_name(line) : line);
+    buffer_add(out, &separator, separator != '\0');
+    line = separator ? end + 1 : end;
   }
-  buffer_format(out, "%s\n", line);
+  buffer_add_text(out, "\n");
 }
 
 const char *diagnostics_finish(job *request, const buffer *log) {
+  const char *included_from_stub =
+      arena_format(&request->memory, "In file included from %s:1:", request->source.name);
   buffer all = {0}, clean = {0};
   take_printed(&all);
   buffer_add(&all, log->data, log->size);
@@ -52,7 +61,8 @@ const char *diagnostics_finish(job *request, const buffer *log) {
       buffer_add_text(&clean, "[the log is cut short here]\n");
       break;
     }
-    if (*line && !is_about_stub(request, line)) add_without_temporary_folders(&clean, line);
+    if (*line && !is_about_plumbing(line, included_from_stub))
+      add_without_temporary_folders(&clean, line);
   }
   buffer_free(&all);
   return buffer_finish(&clean, &request->memory).data;

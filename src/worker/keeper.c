@@ -46,7 +46,7 @@ void keeper_fork(void) {
   if (child) {
     close(alive[1]);
     keep(child, alive[0]);
-    if (text_starts(path_name(folder), "kiln-")) folder_remove(folder);
+    if (text_starts(path_name(folder), WORKER_FOLDER_PREFIX)) folder_remove(folder);
     _exit(0);
   }
   prctl(PR_SET_PDEATHSIG, SIGKILL);

@@ -1,0 +1,55 @@
+add_executable(raw-hiprtc support/raw_hiprtc.c)
+target_link_libraries(raw-hiprtc PRIVATE ${CMAKE_DL_LIBS})
+# It loads compilers under other C libraries, and is not what is being tested.
+target_compile_options(raw-hiprtc PRIVATE -fno-sanitize=all)
+target_link_options(raw-hiprtc PRIVATE -fno-sanitize=all)
+
+add_library(test_basics OBJECT support/basics.c support/peer.c)
+target_include_directories(test_basics PUBLIC . ../include)
+target_compile_definitions(
+  test_basics PUBLIC KILN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" KILN_TOOL="$<TARGET_FILE:kiln_cli>"
+                     KILN_RAW_HIPRTC="$<TARGET_FILE:raw-hiprtc>")
+
+kiln_sources_in(sources bench)
+add_executable(kiln-bench ${sources})
+target_link_libraries(kiln-bench PRIVATE test_basics kiln m)
+add_dependencies(kiln-bench raw-hiprtc kiln_cli)
+
+include(CheckLanguage)
+check_language(CXX)
+pkg_check_modules(CHECK IMPORTED_TARGET check)
+if(NOT CHECK_FOUND OR NOT CMAKE_CXX_COMPILER)
+  message(STATUS "The tests are left out: they need Check and a C++ compiler")
+  return()
+endif()
+
+add_library(test_suite OBJECT support/suite.c)
+target_link_libraries(test_suite PUBLIC test_basics PkgConfig::CHECK PkgConfig::SQLITE)
+target_compile_definitions(
+  test_suite
+  PUBLIC KILN_C_COMPILER="${CMAKE_C_COMPILER}" KILN_CXX_COMPILER="${CMAKE_CXX_COMPILER}"
+         KILN_CMAKE="${CMAKE_COMMAND}" KILN_BUILD_DIR="${PROJECT_BINARY_DIR}"
+         KILN_LIBDIR="${CMAKE_INSTALL_LIBDIR}"
+         KILN_SANITIZE_FLAG="$<IF:$<BOOL:${KILN_SANITIZE}>,-fsanitize=address$<COMMA>undefined,-fno-sanitize=all>")
+
+add_library(test_units OBJECT support/units.c)
+target_link_libraries(test_units PUBLIC test_suite kiln_core)
+add_library(test_compiling OBJECT support/compiling.c)
+target_link_libraries(test_compiling PUBLIC test_suite)
+
+# Makes a program of each test_*.c in the folders.
+function(kiln_add_tests label folders)
+  list(TRANSFORM folders APPEND "/test_*.c")
+  file(GLOB files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" ${folders})
+  foreach(file IN LISTS files)
+    string(REGEX REPLACE "/test_(.*)\\.c" "-\\1" name "${file}")
+    add_executable(${name} ${file})
+    target_link_libraries(${name} PRIVATE test_basics test_suite ${ARGN})
+    add_dependencies(${name} raw-hiprtc kiln_cli)
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77)
+  endforeach()
+endfunction()
+
+kiln_add_tests(unit "base;model;resolve;store;compile" test_units kiln_core kiln_common)
+kiln_add_tests(toolchain "worker;api;cli" test_compiling kiln PkgConfig::JANSSON)

@@ -1,0 +1,173 @@
+// A hit is never stale, and what does not matter does not miss.
+#include "support/compiling.h"
+
+#include <libgen.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { HIT, MISS };
+
+static void assert_answer_at(const kiln_request *request, int kind, uint32_t value, int line) {
+  const kiln_code *code = compiled(request);
+  ck_assert_msg(code_has_constant(code, value), "line %d: the code is stale", line);
+  ck_assert_msg((code->origin == KILN_ORIGIN_COMPILED) == kind, "line %d: origin %d", line,
+                code->origin);
+}
+#define assert_answer(request, kind, value) assert_answer_at(request, kind, value, __LINE__)
+
+static const struct {
+  const char *file, *text, *header;
+} languages[] = {{"src/k.hip", "#include \"sub/value.h\"\n" STORE_VALUE, "#define VALUE "},
+                 {"src/k.cl",
+                  "#include \"sub/value.h\"\nkernel void k(global int *out) { *out = VALUE; }\n",
+                  "#define VALUE "},
+                 {"src/k.s", ".include \"sub/value.h\"\nv_mov_b32 v0, VALUE\n", ".set VALUE, "}};
+
+static void write_value(int language, const char *folder, int value) {
+  write_file(format("%s/sub/value.h", folder), format("%s%d\n", languages[language].header, value));
+}
+
+START_TEST(headers_count_by_content_and_by_absence) {
+  const kiln_request *request =
+      KILN_REQUEST(.file = languages[_i].file, .include = KILN_LIST("first", "second"));
+  write_file(languages[_i].file, languages[_i].text);
+  write_value(_i, "second", 1000);
+  assert_answer(request, MISS, 1000);
+  ck_assert_str_eq(compiled(request)->files[0], "second/sub/value.h");
+  write_value(_i, "second", 1000);
+  write_file("second/unrelated.h", "");
+  assert_answer(request, HIT, 1000);
+
+  RUN("cp", "-p", "second/sub/value.h", "before");
+  write_value(_i, "second", 2000);
+  RUN("touch", "-r", "before", "second/sub/value.h");
+  assert_answer(request, MISS, 2000);
+  write_value(_i, "second", 1000);
+  assert_answer(request, HIT, 1000);
+
+  reopen(NULL);
+  write_value(_i, "first", 3000);
+  assert_answer(request, MISS, 3000);
+  write_value(_i, "src", 4000);
+  assert_answer(request, MISS, 4000);
+}
+END_TEST
+
+START_TEST(a_moved_tree_hits_without_a_worker) {
+  write_file("old/src/k.hip", "#include \"../value.h\"\n" STORE_VALUE);
+  write_file("old/value.h", "#define VALUE 1000\n");
+  assert_answer(KILN_REQUEST(.file = "old/src/k.hip"), MISS, 1000);
+  ck_assert(rename("old", "new") == 0 && chdir("new/src") == 0);
+  reopen(NULL);
+  assert_answer(KILN_REQUEST(.file = "k.hip"), HIT, 1000);
+  ck_assert_uint_eq(stats().workers_started, 0);
+}
+END_TEST
+
+START_TEST(has_include_counts) {
+  const kiln_request *request = KILN_REQUEST(.file = "k.hip");
+  write_file("k.hip", "#if __has_include(\"extra.h\")\n#define VALUE 2000\n#else\n#define VALUE "
+                      "1000\n#endif\n" STORE_VALUE);
+  ck_assert_int_eq(mkdir("extra.h", 0700), 0);
+  assert_answer(request, MISS, 1000);
+  ck_assert_int_eq(rmdir("extra.h"), 0);
+  write_file("extra.h", "");
+  assert_answer(request, MISS, 2000);
+  ck_assert_int_eq(unlink("extra.h"), 0);
+  assert_answer(request, MISS, 1000);
+}
+END_TEST
+
+START_TEST(roots_that_were_one_folder_may_be_two) {
+  const char *text = "#if __has_include(<extra.h>)\n#define VALUE 2000\n#else\n#define VALUE "
+                     "1000\n#endif\n" STORE_VALUE;
+  write_file("a/other.h", "");
+  write_file("b/extra.h", "");
+  assert_answer(KILN_REQUEST(.text = text, .include = KILN_LIST("a", "a")), MISS, 1000);
+  assert_answer(KILN_REQUEST(.text = text, .include = KILN_LIST("a", "b")), MISS, 2000);
+}
+END_TEST
+
+START_TEST(files_named_in_other_ways_count) {
+  write_file("absolute.hip",
+             format("#include \"%s/../inc/value.h\"\n" STORE_VALUE, getenv("TMPDIR")));
+  const char *searching = "#include <value.h>\n" STORE_VALUE;
+  const kiln_request *requests[] = {
+      KILN_REQUEST(.text = STORE_VALUE, .options = KILN_LIST("-include", "inc/value.h")),
+      KILN_REQUEST(.text = searching, .options = KILN_LIST("-isystem", "inc")),
+      KILN_REQUEST(.file = "absolute.hip"), KILN_REQUEST(.text = searching)};
+  if (_i == 3) setenv("CPATH", "nowhere:inc", 1);
+  write_file("inc/value.h", "#define VALUE 1000\n");
+  assert_answer(requests[_i], MISS, 1000);
+  assert_answer(requests[_i], HIT, 1000);
+  write_file("inc/value.h", "#define VALUE 2000\n");
+  assert_answer(requests[_i], MISS, 2000);
+}
+END_TEST
+
+START_TEST(an_edit_during_the_compile_is_not_filed_under_the_old_content) {
+  // The compiler blocks on the pipe after it has read value.h.
+  write_file("k.s", ".include \"value.h\"\n.include \"pause\"\nv_mov_b32 v0, VALUE\n");
+  write_file("value.h", ".set VALUE, 1000\n");
+  ck_assert_int_eq(mkfifo("pause", 0600), 0);
+  kiln_task *task =
+      kiln_compile_async(handle(), KILN_REQUEST(.file = "k.s", .target = "gfx90a"), NULL);
+  FILE *pause = fopen("pause", "we");
+  write_file("value.h", ".set VALUE, 2000\n");
+  fclose(pause);
+  const kiln_code *code = kiln_task_wait(task, NULL);
+  assert_contains(code->not_stored, "value.h changed during the compile");
+  ck_assert_uint_eq(stats().entries, 0);
+  kiln_code_free(code);
+}
+END_TEST
+
+START_TEST(a_variable_set_later_reaches_a_new_worker) {
+  const kiln_request *request = KILN_REQUEST(.text = "#include <value.h>\n" STORE_VALUE);
+  write_file("a/value.h", "#define VALUE 1000\n");
+  write_file("b/value.h", "#define VALUE 2000\n");
+  setenv("CPATH", "a", 1);
+  assert_answer(request, MISS, 1000);
+  unsetenv("CPATH");
+  setenv("CPLUS_INCLUDE_PATH", "b", 1);
+  assert_answer(request, MISS, 2000);
+}
+END_TEST
+
+// A toolchain of links to the real one, but for a copy of its smallest library.
+static const char *make_own_toolchain(void) {
+  const char *real = dirname(format("%s", hiprtc_path));
+  const char *script =
+      "mkdir own && ln -s \"$0\"/*.so* own && cd own && for f in libhiprtc-builtins.so*; do"
+      "  rm \"$f\" && cp -L \"$0/$f\" \"$f\"; done";
+  ck_assert_int_eq(RUN("sh", "-c", script, real).status, 0);
+  return format("own/libhiprtc-builtins%s", strstr(strrchr(hiprtc_path, '/'), ".so"));
+}
+
+START_TEST(a_toolchain_is_its_content) {
+  const kiln_request *first = KILN_REQUEST(.text = STORE_VALUE, .params = KILN_LIST("VALUE=1000"));
+  const kiln_request *second = KILN_REQUEST(.text = STORE_VALUE, .params = KILN_LIST("VALUE=2000"));
+  const char *library = make_own_toolchain();
+  const char *identity = compiled(first)->entry->toolchain;
+  reopen(KILN_OPTIONS(.rocm = "own", .workers = 1));
+  assert_answer(first, HIT, 1000);
+
+  ck_assert_int_eq(RUN("sh", "-c", "echo changed >> \"$0\"", library).status, 0);
+  ck_assert_str_ne(compiled(second)->entry->toolchain, identity);
+  ck_assert_uint_eq(stats().workers_started, 2);
+  reopen(KILN_OPTIONS(.rocm = "own"));
+  assert_answer(second, HIT, 2000);
+  assert_answer(first, MISS, 1000);
+}
+END_TEST
+
+void tests(TCase *all) {
+  ADD_FOR_EACH(headers_count_by_content_and_by_absence, languages);
+  ADD(a_moved_tree_hits_without_a_worker);
+  ADD(has_include_counts);
+  ADD(roots_that_were_one_folder_may_be_two);
+  tcase_add_loop_test(all, files_named_in_other_ways_count, 0, 4);
+  ADD(an_edit_during_the_compile_is_not_filed_under_the_old_content);
+  ADD(a_variable_set_later_reaches_a_new_worker);
+  ADD(a_toolchain_is_its_content);
+}

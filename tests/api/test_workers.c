@@ -1,0 +1,151 @@
+// Whatever a compiler does, the application goes on and is left as it was.
+#include "support/compiling.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void assert_next_request_works(unsigned value) {
+  ck_assert(code_has_constant(
+      COMPILED(.text = STORE_VALUE, .params = KILN_LIST(format("VALUE=%u", value))), value));
+}
+
+static const struct {
+  const char *file, *options[3], *message;
+} deaths[] = {{INPUT("fatal.hip"), {NULL}, "LLVM ERROR: #pragma clang __debug llvm_fatal_error"},
+              {INPUT("varied.hip"), {"-mllvm", "-no-such-option"}, "-no-such-option"},
+              {"crash.hip", {NULL}, "ended by signal"}};
+
+START_TEST(a_compilers_death_is_an_error_with_the_log) {
+  write_file("crash.hip", "#pragma clang __debug crash\n");
+  assert_contains(REFUSED(KILN_ERROR_CRASH, .file = deaths[_i].file, .options = deaths[_i].options),
+                  deaths[_i].message);
+  assert_next_request_works(1000);
+  reopen(NULL);
+  assert_no_worker_or_file_left();
+}
+END_TEST
+
+START_TEST(a_timeout_is_an_error_and_leaves_nothing) {
+  reopen(KILN_OPTIONS(.workers = 1));
+  assert_contains(REFUSED(KILN_ERROR_TIMEOUT, .file = INPUT("endless.hip"),
+                          .options = KILN_LIST("-O0"), .timeout_seconds = 0.5),
+                  "timed out");
+  assert_no_worker_or_file_left();
+  assert_next_request_works(1000);
+}
+END_TEST
+
+static const char *const victims[] = {"kiln-worker", "kiln-keeper"};
+
+START_TEST(a_killed_worker_costs_only_time) {
+  reopen(KILN_OPTIONS(.workers = 1));
+  assert_next_request_works(1000);
+  assert_next_request_works(1001);
+  ck_assert_int_eq(kill(find_process(victims[_i]), SIGKILL), 0);
+  assert_next_request_works(1002);
+  reopen(NULL);
+  assert_no_worker_or_file_left();
+}
+END_TEST
+
+START_TEST(an_idle_worker_ends) {
+  reopen(KILN_OPTIONS(.idle_seconds = 0.2));
+  assert_next_request_works(1000);
+  assert_no_worker_or_file_left();
+  assert_next_request_works(1001);
+}
+END_TEST
+
+START_TEST(a_busy_worker_ends_with_a_killed_application) {
+  const pid_t application = start_program(
+      KILN_LIST(KILN_TOOL, "compile", INPUT("endless.hip"), "-t", "gfx90a"), -1, -1, -1);
+  wait_for_worker();
+  sleep(1);
+  kill(application, SIGKILL);
+  ck_assert_int_eq(wait_for_program(application, NULL), 128 + SIGKILL);
+  assert_no_worker_or_file_left();
+}
+END_TEST
+
+static volatile sig_atomic_t signals_seen;
+
+static void count_signal(int number) {
+  (void)number;
+  signals_seen++;
+}
+
+START_TEST(the_application_sees_no_child_and_no_signal) {
+  signal(SIGCHLD, count_signal);
+  signal(SIGPIPE, count_signal);
+  assert_next_request_works(1000);
+  ck_assert(waitpid(-1, NULL, WNOHANG | __WALL) == -1 && errno == ECHILD);
+  REFUSED(KILN_ERROR_CRASH, .file = INPUT("fatal.hip"));
+
+  // A signal that this thread blocks stays pending only if kiln's threads block it too.
+  sigset_t user_signal;
+  sigemptyset(&user_signal);
+  sigaddset(&user_signal, SIGUSR1);
+  pthread_sigmask(SIG_BLOCK, &user_signal, NULL);
+  kill(getpid(), SIGUSR1);
+  reopen(NULL);
+  ck_assert_int_eq(sigwaitinfo(&user_signal, NULL), SIGUSR1);
+  ck_assert_int_eq(signals_seen, 0);
+
+  signal(SIGCHLD, SIG_IGN);
+  assert_contains(REFUSED(KILN_ERROR_CRASH, .file = INPUT("fatal.hip")), "ended by signal");
+}
+END_TEST
+
+START_TEST(a_worker_holds_none_of_the_applications_descriptors_or_variables) {
+  int ends[2];
+  char byte = 0;
+  ck_assert_int_eq(pipe(ends), 0);
+  setenv("LD_PRELOAD", "/nowhere.so", 1);
+  assert_next_request_works(1000);
+  close(ends[1]);
+  ck_assert_int_eq(read(ends[0], &byte, 1), 0);
+  size_t size = 0;
+  const char *variables = read_file(format("/proc/%d/environ", find_process("kiln-worker")), &size);
+  ck_assert_ptr_null(memmem(variables, size, "LD_PRELOAD", 10));
+  const char *loaded = read_file("/proc/self/maps", NULL);
+  assert_lacks(loaded, "libamd_comgr");
+  assert_lacks(loaded, "libLLVM");
+}
+END_TEST
+
+START_TEST(closed_standard_descriptors_do_no_harm) {
+  close(STDIN_FILENO);
+  close(STDOUT_FILENO);
+  assert_next_request_works(1000);
+}
+END_TEST
+
+START_TEST(both_sides_of_a_fork_hit_and_compile) {
+  assert_next_request_works(1000);
+  const pid_t child = check_fork();
+  assert_next_request_works(1000);
+  assert_next_request_works(child ? 2000 : 3000);
+  ck_assert_uint_eq(stats().compiles, 2);
+  if (!child) {
+    kiln_close(handle());
+    _exit(0);
+  }
+  ck_assert_int_eq(wait_for_program(child, NULL), 0);
+  assert_next_request_works(3000);
+  ck_assert_uint_eq(stats().disk_hits, 1);
+}
+END_TEST
+
+void tests(TCase *all) {
+  ADD_FOR_EACH(a_compilers_death_is_an_error_with_the_log, deaths);
+  ADD(a_timeout_is_an_error_and_leaves_nothing);
+  ADD_FOR_EACH(a_killed_worker_costs_only_time, victims);
+  ADD(an_idle_worker_ends);
+  ADD(a_busy_worker_ends_with_a_killed_application);
+  ADD(the_application_sees_no_child_and_no_signal);
+  ADD(a_worker_holds_none_of_the_applications_descriptors_or_variables);
+  ADD(closed_standard_descriptors_do_no_harm);
+  ADD(both_sides_of_a_fork_hit_and_compile);
+}

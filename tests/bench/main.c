@@ -1,0 +1,75 @@
+// kiln-bench [COMGR_3_PREFIX]: times kiln beside raw HIPRTC. tools/bench runs it.
+#include "bench/bench.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const char *work_folder;
+
+void use_new_cache(void) {
+  static int count;
+  setenv("KILN_CACHE_DIR", format("%s/cache-%d", work_folder, count++), 1);
+}
+
+peer_job default_job(const char *kernel) {
+  static const char *const gemm_params[] = {"T=float", "TILE=32", NULL};
+  peer_job job = corpus_job(kernel, BENCH_TARGET, gemm_params);
+  job.params = NULL;
+  return job;
+}
+
+double time_tool(const char *const *arguments, struct rusage *usage) {
+  const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+  const double start = seconds_now();
+  require(wait_for_program(start_program(arguments, -1, nowhere, -1), usage) == 0, "kiln failed");
+  const double seconds = seconds_now() - start;
+  close(nowhere);
+  return seconds;
+}
+
+static int compare_seconds(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double median(double *seconds, int count) {
+  qsort(seconds, (size_t)count, sizeof *seconds, compare_seconds);
+  return seconds[count / 2];
+}
+
+bool report(const char *what, double peer_seconds, double kiln_seconds, double target) {
+  const double ratio = peer_seconds / kiln_seconds;
+  printf("%-38s %9.1f %9.1f %6.1fx", what, 1e3 * peer_seconds, 1e3 * kiln_seconds, ratio);
+  if (target > 0) printf(" %5.0fx%s", target, ratio >= target ? "" : "  MISSED");
+  putchar('\n');
+  fflush(stdout);
+  return ratio >= target;
+}
+
+static void keep_two_cpus(void) {
+  cpu_set_t cpus;
+  require(sched_getaffinity(0, sizeof cpus, &cpus) == 0 && CPU_COUNT(&cpus) >= 2,
+          "two CPUs are needed");
+  for (size_t cpu = CPU_SETSIZE - 1; CPU_COUNT(&cpus) > 2; cpu--) CPU_CLR(cpu, &cpus);
+  require(sched_setaffinity(0, sizeof cpus, &cpus) == 0, "sched_setaffinity");
+}
+
+int main(int argc, char **argv) {
+  keep_two_cpus();
+  work_folder = make_temporary_folder();
+  require(chdir(work_folder) == 0, work_folder);
+  use_new_cache();
+  const char *hiprtc = find_hiprtc(NULL), *comgr_3 = argc > 1 ? find_hiprtc(argv[1]) : NULL;
+  require(hiprtc != NULL, "no toolchain; run 'kiln doctor'");
+  printf("%s\n%-38s %9s %9s %7s %6s\n", hiprtc, "", "peer ms", "kiln ms", "ratio", "target");
+  // First, while this process is small: a child's peak memory starts from its parent's.
+  bool met = !comgr_3 || bench_hit(comgr_3);
+  if (!comgr_3) puts("hit, new process: skipped, since its peer is COMgr 3");
+  // On a miss COMgr's cache only costs the peer time.
+  setenv("AMD_COMGR_CACHE", "0", 1);
+  met &= bench_miss(hiprtc);
+  met &= bench_prewarm(hiprtc);
+  remove_folder(work_folder);
+  return !met;
+}

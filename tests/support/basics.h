@@ -1,0 +1,37 @@
+// What the tests and the benchmark share. A failure here ends the process.
+#pragma once
+
+#include "kiln/kiln.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/types.h>
+
+#define LENGTH(array) ((int)(sizeof(array) / sizeof *(array)))
+#define SOURCE_PATH(path) KILN_SOURCE_DIR "/" path
+
+void require(bool condition, const char *what);
+// What these return lasts until the process ends.
+__attribute__((format(printf, 1, 2))) char *format(const char *pattern, ...);
+char *read_file(const char *path, size_t *size);
+
+// Makes the folders above the file too.
+void write_file(const char *path, const char *text);
+// A new folder under TMPDIR.
+const char *make_temporary_folder(void);
+void remove_folder(const char *path);
+double seconds_now(void);
+
+// Starts a program found on PATH. -1 leaves a standard descriptor as it is.
+pid_t start_program(const char *const *arguments, int in, int out, int err);
+// The exit status, or 128 plus the signal. `usage` may be NULL.
+int wait_for_program(pid_t pid, struct rusage *usage);
+
+typedef struct outcome {
+  int status;
+  const char *out, *err;
+} outcome;
+
+outcome run_program(const char *const *arguments);
+#define RUN(...) run_program(KILN_LIST(__VA_ARGS__))

@@ -1,0 +1,28 @@
+// Drives raw-hiprtc, and lists the corpus that it and kiln are compared on.
+#pragma once
+
+#include "support/basics.h"
+
+typedef struct peer {
+  pid_t pid;
+  FILE *to, *from;
+} peer;
+
+typedef struct peer_job {
+  const char *file, *target, *entry, *output; // the last two may be NULL
+  const char *const *params, *const *options;
+} peer_job;
+
+// The HIPRTC library of the toolchain at `prefix`, or of the default one for NULL.
+const char *find_hiprtc(const char *prefix);
+peer peer_start(const char *hiprtc);
+void peer_send(peer *raw, const peer_job *job);
+// Waits for the oldest job sent, and returns the seconds that HIPRTC took.
+double peer_receive(peer *raw);
+void peer_stop(peer *raw);
+
+enum { CORPUS_SIZE = 5 };
+// The bundled HIP kernels, in config/kernels.yaml.
+extern const char *const corpus[CORPUS_SIZE];
+// A variant of one as a user of raw HIPRTC would ask for it. `params` are all of the manifest's.
+peer_job corpus_job(const char *kernel, const char *target, const char *const *params);

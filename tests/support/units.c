@@ -1,0 +1,30 @@
+#include "support/units.h"
+
+#include "base/file.h"
+
+static arena memory;
+arena *const test_memory = &memory;
+
+const char *prepare_suite(void) { return NULL; }
+
+const job *try_resolving(const kiln_request *request, kiln_error **error) {
+  static VECTOR(job *) kept;
+  kiln_request full = *request;
+  if (!full.kernel && !full.file && !full.text) full.text = "source";
+  if (!full.target) full.target = "gfx90a";
+  target_rules rules = {0};
+  if (!target_rules_read(&memory, file_exists("rules.yaml") ? "rules.yaml" : NULL, &rules, error))
+    return NULL;
+  const manifest *kernels =
+      file_exists("kernels.yaml") ? manifest_read(&memory, "kernels.yaml", error) : NULL;
+  job *made = *error ? NULL : resolve_request(&full, kernels, rules, error);
+  PUSH(&memory, kept, made);
+  return made;
+}
+
+const job *resolved(const kiln_request *request) {
+  kiln_error *error = NULL;
+  const job *made = try_resolving(request, &error);
+  assert_no_error(error);
+  return made;
+}

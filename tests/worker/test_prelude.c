@@ -1,0 +1,79 @@
+#include "support/compiling.h"
+
+START_TEST(a_sweep_shares_one_prelude_across_processes) {
+  COMPILED(.text = STORE_VALUE, .params = KILN_LIST("VALUE=1000"));
+  reopen(NULL);
+  ck_assert(
+      code_has_constant(COMPILED(.text = STORE_VALUE, .params = KILN_LIST("VALUE=1001")), 1001));
+  ck_assert(code_has_constant(COMPILED(.text = STORE_VALUE, .include = KILN_LIST("."),
+                                       .options = KILN_LIST("-DVALUE=1002")),
+                              1002));
+  COMPILED(.file = INPUT("short_names.hip"), .params = KILN_LIST("T=float", "width=8"));
+  ck_assert_uint_eq(stats().compiles_with_prelude, 3);
+  ck_assert_uint_eq(stats().preludes, 1);
+}
+END_TEST
+
+START_TEST(each_wave_size_has_its_own) {
+  for (int round = 0; round < 2; round++) {
+    reopen(NULL);
+    for (unsigned wave = 32; wave <= 64; wave += 32) {
+      const kiln_code *code =
+          COMPILED(.file = INPUT("wave.hip"), .target = "gfx1030", .wave = wave,
+                   .params = KILN_LIST(format("WAVE=%u", wave), format("ROUND=%d", round)));
+      ck_assert_uint_eq(code->kernels[0]->wave_size, wave);
+    }
+  }
+  ck_assert_uint_eq(stats().compiles_with_prelude, 2);
+  ck_assert_uint_eq(stats().preludes, 2);
+}
+END_TEST
+
+START_TEST(a_parameter_wins_over_the_headers_own_macro) {
+  for (int round = 0; round < 2; round++) {
+    reopen(NULL);
+    const kiln_code *code =
+        COMPILED(.text = STORE_VALUE,
+                 .params = KILN_LIST("VALUE=MASK1", format("MASK1=%d", 1000 + round)));
+    ck_assert(code_has_constant(code, 1000 + (uint32_t)round));
+    ck_assert_str_eq(code->log, "");
+    ck_assert_uint_eq(stats().compiles_with_prelude, (unsigned)round);
+  }
+}
+END_TEST
+
+START_TEST(it_leaves_no_trace_in_the_log) {
+  const char *logs[2];
+  for (unsigned round = 0; round < 2; round++) {
+    reopen(NULL);
+    logs[round] =
+        COMPILED(.text = "#define __shared__ 1\n", .params = KILN_LIST(format("ROUND=%u", round)))
+            ->log;
+    ck_assert_uint_eq(stats().compiles_with_prelude, round);
+  }
+  assert_contains(logs[0], "previous definition is here");
+  ck_assert_str_eq(logs[1], logs[0]);
+}
+END_TEST
+
+START_TEST(a_damaged_prelude_is_replaced) {
+  COMPILED(.text = STORE_VALUE, .params = KILN_LIST("VALUE=1000"));
+  reopen(NULL);
+  query_cache("UPDATE blobs SET data = zeroblob(size) WHERE id IN (SELECT blob FROM preludes)");
+  for (unsigned round = 0; round < 2; round++) {
+    reopen(NULL);
+    ck_assert(code_has_constant(
+        COMPILED(.text = STORE_VALUE, .params = KILN_LIST(format("VALUE=%u", 1001 + round))),
+        1001 + round));
+    ck_assert_uint_eq(stats().compiles_with_prelude, round);
+  }
+}
+END_TEST
+
+void tests(TCase *all) {
+  ADD(a_sweep_shares_one_prelude_across_processes);
+  ADD(each_wave_size_has_its_own);
+  ADD(a_parameter_wins_over_the_headers_own_macro);
+  ADD(it_leaves_no_trace_in_the_log);
+  ADD(a_damaged_prelude_is_replaced);
+}
