@@ -86,6 +86,8 @@ install(TARGETS kiln-worker DESTINATION "${CMAKE_INSTALL_LIBDIR}/kiln")
 install(DIRECTORY include/kiln TYPE INCLUDE)
 
 if(KILN_TESTS)
+  add_executable(kiln-example examples/compile.c)
+  target_link_libraries(kiln-example PRIVATE kiln)
   enable_testing()
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
   add_subdirectory(tests)

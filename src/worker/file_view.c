@@ -109,9 +109,10 @@ static void locate(const char *path, place *at) {
     at->real = fits && !path_escapes(rest) ? at->buffer : NULL;
   } else if ((rest = below(path, ALIAS_PREFIX))) {
     at->real = text_equal(path, PARAMETERS_ALIAS) ? PARAMETERS_FILE : *rest ? NULL : ".";
-  } else if (strstr(path, "/" WORKER_FOLDER_PREFIX)) {
-    // A prelude names the folder that it was made in, but holds all that it needs from there.
-    at->real = NULL;
+  } else if ((rest = strstr(path, "/" WORKER_FOLDER_PREFIX))) {
+    // A prelude names the folder that it was made in, but holds all that it needs from there. That
+    // folder reads as empty; were it missing, clang would go on to look at those above it.
+    at->real = strchr(rest + 1, '/') ? NULL : ".";
   } else {
     at->watched = true;
   }

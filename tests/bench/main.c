@@ -65,7 +65,7 @@ int main(int argc, char **argv) {
   printf("%s\n%-38s %9s %9s %7s %6s\n", hiprtc, "", "peer ms", "kiln ms", "ratio", "target");
   // First, while this process is small: a child's peak memory starts from its parent's.
   bool met = !comgr_3 || bench_hit(comgr_3);
-  if (!comgr_3) puts("hit, new process: skipped, since its peer is COMgr 3");
+  if (!comgr_3) puts("hit, new process: skipped; tools/toolchains installs its peer, COMgr 3");
   // On a miss COMgr's cache only costs the peer time.
   setenv("AMD_COMGR_CACHE", "0", 1);
   met &= bench_miss(hiprtc);

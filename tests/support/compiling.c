@@ -19,7 +19,8 @@ static void release_all(void) {
 
 const char *prepare_suite(void) {
   hiprtc_path = find_hiprtc(NULL);
-  require(hiprtc_path || !getenv("KILN_ROCM"), "the toolchain in KILN_ROCM does not load");
+  const char *asked = getenv("KILN_ROCM");
+  require(hiprtc_path || !asked || !*asked, "the toolchain in KILN_ROCM does not load");
   require(atexit(release_all) == 0, "atexit");
   return hiprtc_path ? NULL : "no toolchain; 'kiln doctor' says what to install";
 }
