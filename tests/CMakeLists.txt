@@ -20,6 +20,7 @@ check_language(CXX)
 pkg_check_modules(CHECK IMPORTED_TARGET check)
 if(NOT CHECK_FOUND OR NOT CMAKE_CXX_COMPILER)
   message(STATUS "The tests are left out: they need Check and a C++ compiler")
+  unset(CMAKE_CXX_COMPILER CACHE) # so that the next run looks again
   return()
 endif()
 

@@ -120,8 +120,8 @@ typedef struct kiln_options {
 KILN_API kiln *kiln_open(const kiln_options *options, kiln_error **error);
 
 /* Ends the workers, after any prelude that they are making is stored. No other call may be using
- * the handle, and every task must have been waited for or cancelled. Code outlives the handle.
- * Accepts NULL. */
+ * the handle. A task that was neither waited for nor cancelled is stopped, and can no longer be
+ * used or freed. Code outlives the handle. Accepts NULL. */
 KILN_API void kiln_close(kiln *k);
 
 /* ---- Requests ---- */

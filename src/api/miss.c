@@ -43,8 +43,6 @@ entry *miss_compile(kiln_task *task, worker *assigned, const toolchain *tools, b
                       &task->error))
     made = entry_from_result(&compiled, request, tools, clock_now() - start, &task->error);
   if (made) keep(task->k, request, tools, made, &compiled);
-  if (kiln_error_status(task->error) == KILN_ERROR_TIMEOUT)
-    error_add_context(&task->error, "the limit is %g s", request->timeout_seconds);
   arena_free(&memory);
   return made;
 }

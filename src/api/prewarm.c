@@ -119,12 +119,22 @@ static bool plan_kernel(sweep *state, const manifest_kernel *kernel) {
   return true;
 }
 
-static bool check_targets(sweep *state) {
+static bool check_targets(sweep *state, const toolchain *tools, targets gpus) {
+  EACH(gpu, gpus) {
+    if (toolchain_check_target(tools, gpu, state->error)) continue;
+    if (!state->options->targets) manifest_blame_target(state->k->kernels, gpu, state->error);
+    return false;
+  }
+  return true;
+}
+
+static bool check_all_targets(sweep *state) {
   const toolchain *tools = toolchain_known(state->k);
   if (!tools || !toolchain_is_unchanged(tools)) tools = toolchain_load(state->k, state->error);
-  EACH(gpu, state->wanted)
-    if (!tools || !toolchain_check_target(tools, gpu, state->error)) return false;
-  return tools != NULL;
+  if (!tools || !check_targets(state, tools, state->wanted)) return false;
+  EACH(kernel, state->k->kernels->kernels)
+    if (!check_targets(state, tools, targets_of(state, kernel))) return false;
+  return true;
 }
 
 static bool plan(sweep *state) {
@@ -141,7 +151,7 @@ static bool plan(sweep *state) {
   state->window = (size_t)pool_size(&state->k->workers) * TASKS_PER_WORKER;
   state->in_flight.items = arena_alloc(&state->memory, state->window * sizeof(kiln_task *));
   // Compiling for a cache that cannot keep it would waste the whole run.
-  return arena_check(&state->memory, state->error) && check_targets(state) &&
+  return arena_check(&state->memory, state->error) && check_all_targets(state) &&
          (state->options->dry_run || store_check_writable(&state->k->cache, state->error));
 }
 

@@ -189,9 +189,18 @@ void pool_wait_for_any(pool *self, uint64_t *seen, double seconds) {
   pthread_mutex_unlock(&self->lock);
 }
 
+static void cancel_awaited_work(pool *self) {
+  work *item = NULL, *after = NULL;
+  DL_FOREACH_SAFE(self->queue, item, after)
+    if (!item->dispose) dequeue(self, item, WORK_DONE);
+  for (unsigned i = 0; i < self->thread_count; i++)
+    if ((item = self->seats[i].running) && !item->dispose) item->cancelled = true;
+}
+
 void pool_free(pool *self) {
   pthread_mutex_lock(&self->lock);
   self->closing = true;
+  cancel_awaited_work(self);
   pthread_cond_broadcast(&self->work_arrived);
   // Running work can still queue a prelude, which can add a thread.
   for (unsigned i = 0; i < self->thread_count; i++) {
@@ -199,10 +208,11 @@ void pool_free(pool *self) {
     pthread_join(self->threads[i], NULL);
     pthread_mutex_lock(&self->lock);
   }
-  pthread_mutex_unlock(&self->lock);
-  for (unsigned i = 0; i < self->thread_count; i++) worker_stop(&self->seats[i].process);
+  while (self->thread_count) worker_stop(&self->seats[--self->thread_count].process);
   free(self->seats);
   free(self->threads);
+  self->seats = NULL;
+  pthread_mutex_unlock(&self->lock);
 }
 
 void pool_before_fork(pool *self) { pthread_mutex_lock(&self->lock); }

@@ -34,7 +34,7 @@ typedef struct pool {
 } pool;
 
 void pool_init(pool *self, unsigned size, double idle_seconds);
-// Finishes the queue, then ends the threads and the workers.
+// Finishes the work that nobody waits for and cancels the rest, then ends the threads and workers.
 void pool_free(pool *self);
 unsigned pool_size(pool *self);
 

@@ -77,7 +77,7 @@ static bool give_up(worker *self, channel_status status, arena *memory, kiln_err
   if (status == CHANNEL_CLOSED)
     error_set(error, KILN_ERROR_CRASH, "the compiler stopped");
   else if (status == CHANNEL_TIMED_OUT)
-    error_set(error, KILN_ERROR_TIMEOUT, "the compiler timed out");
+    error_set(error, KILN_ERROR_TIMEOUT, "the compiler timed out after %g s", self->time_limit);
   else if (status == CHANNEL_CANCELLED)
     error_set(error, KILN_ERROR_CANCELLED, "cancelled");
   else
@@ -103,6 +103,7 @@ bool worker_exchange(worker *self, message_kind *kind, bytes *body, arena *memor
 }
 
 void worker_set_limits(worker *self, double seconds, const atomic_bool *cancelled) {
+  self->time_limit = seconds;
   self->link.deadline = clock_now() + seconds;
   self->link.cancelled = cancelled;
 }

@@ -11,7 +11,8 @@ typedef struct worker {
   bool running;
   arena memory;
   channel link;
-  int output; // holds what it printed, for when it dies
+  double time_limit; // that the link's deadline came from
+  int output;        // holds what it printed, for when it dies
   pid_t pid;
   const char *folder;
   toolchain tools;

@@ -25,7 +25,7 @@ static yaml_node_t *value_of(members all, const char *key) {
   return found ? found->value : NULL;
 }
 
-static targets read_targets(document *in, yaml_node_t *node) {
+static targets read_targets(document *in, yaml_node_t *node, manifest *whole) {
   targets list = {0};
   const nodes items = document_items(in, node, "targets");
   if (items.count > TARGET_COUNT_LIMIT)
@@ -36,6 +36,7 @@ static targets read_targets(document *in, yaml_node_t *node) {
     if (*in->error) break;
     if (target_parse(text, &gpu, in->error)) targets_add(in->memory, &list, &gpu);
     document_blame(in, *item);
+    PUSH(in->memory, whole->mentions, (target_mention){gpu, document_place(in, *item)});
   }
   return list;
 }
@@ -95,7 +96,7 @@ static void read_entries(document *in, yaml_node_t *node, manifest_kernel *kerne
   if (!node) PUSH(in->memory, kernel->entries, kernel->name);
 }
 
-static manifest_kernel read_kernel(document *in, const member *found) {
+static manifest_kernel read_kernel(document *in, const member *found, manifest *whole) {
   manifest_kernel kernel = {.name = found->key};
   const char *what = arena_format(in->memory, "kernel '%.100s'", kernel.name);
   const members keys = document_known_members(in, found->value, what, kernel_keys, settings_keys);
@@ -103,7 +104,7 @@ static manifest_kernel read_kernel(document *in, const member *found) {
   if (!source) document_reject(in, found->key_node, "%s has no source", what);
   kernel.source = document_text(in, source, "source");
   kernel.source_place = document_place(in, source);
-  kernel.targets = read_targets(in, value_of(keys, "targets"));
+  kernel.targets = read_targets(in, value_of(keys, "targets"), whole);
   kernel.settings = settings_from_members(in, keys);
   read_axes(in, keys, "params", &kernel);
   read_axes(in, keys, "tune", &kernel);
@@ -119,12 +120,12 @@ static void read_manifest(document *in, yaml_node_t *root, void *out) {
   const members keys =
       document_known_members(in, root, "the manifest", KILN_LIST("targets", "kernels"), NULL);
   read->path = in->name;
-  read->targets = read_targets(in, value_of(keys, "targets"));
+  read->targets = read_targets(in, value_of(keys, "targets"), read);
   const members kernels = document_members(in, value_of(keys, "kernels"), "kernels");
   if (!kernels.count) document_reject(in, root, "the manifest has no kernels");
   EACH(found, kernels) {
     if (*in->error) return;
-    const manifest_kernel kernel = read_kernel(in, found);
+    const manifest_kernel kernel = read_kernel(in, found, read);
     PUSH(in->memory, read->kernels, kernel);
   }
 }
@@ -145,4 +146,13 @@ const manifest_kernel *manifest_find(const manifest *all, const char *name, kiln
             text_suggestion(&memory, name, names.items));
   arena_free(&memory);
   return NULL;
+}
+
+void manifest_blame_target(const manifest *all, const target *gpu, kiln_error **error) {
+  const char *place = NULL;
+  EACH(mention, all->mentions)
+    if (text_equal(mention->gpu.id, gpu->id) ||
+        (!place && text_equal(mention->gpu.processor, gpu->processor)))
+      place = mention->place;
+  if (place) error_add_context(error, "%s", place);
 }

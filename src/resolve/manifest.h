@@ -24,13 +24,21 @@ typedef struct manifest_kernel {
   VECTOR(requirement) requirements;
 } manifest_kernel;
 
+typedef struct target_mention {
+  target gpu;
+  const char *place;
+} target_mention;
+
 typedef struct manifest {
   const char *path;
   targets targets;
   VECTOR(manifest_kernel) kernels;
+  VECTOR(target_mention) mentions; // for errors that only a toolchain can find
 } manifest;
 
 const manifest *manifest_read(arena *memory, const char *path, kiln_error **error);
 const manifest_kernel *manifest_find(const manifest *all, const char *name, kiln_error **error);
+// Adds to an error about a target the place where the manifest names its processor, if it does.
+void manifest_blame_target(const manifest *all, const target *gpu, kiln_error **error);
 // Adds a target unless it is there.
 void targets_add(arena *memory, targets *list, const target *gpu);

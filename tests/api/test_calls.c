@@ -69,6 +69,17 @@ START_TEST(a_task_does_not_block_and_can_be_cancelled) {
 }
 END_TEST
 
+START_TEST(closing_stops_a_forgotten_task) {
+  static kiln_task *volatile forgotten;
+  forgotten = kiln_compile_async(
+      handle(), KILN_REQUEST(.file = INPUT("endless.hip"), .target = "gfx90a"), NULL);
+  wait_for_worker();
+  ck_assert(!kiln_task_done(forgotten));
+  reopen(NULL);
+  assert_no_worker_or_file_left();
+}
+END_TEST
+
 START_TEST(many_requests_fail_one_by_one) {
   kiln_request requests[] = {storing(1000), storing(1001), storing(1002), storing(1000),
                              storing(1004)};
@@ -151,6 +162,7 @@ void tests(TCase *all) {
   ADD(once_an_error_is_set_calls_do_nothing);
   ADD(structs_may_be_older_or_newer);
   ADD(a_task_does_not_block_and_can_be_cancelled);
+  ADD(closing_stops_a_forgotten_task);
   ADD(many_requests_fail_one_by_one);
   ADD(threads_share_a_handle_and_compile_each_key_once);
   ADD(a_request_succeeds_without_a_cache);

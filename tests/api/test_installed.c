@@ -18,7 +18,7 @@ START_TEST(a_program_builds_and_runs_against_a_moved_install) {
   ck_assert_int_eq(rename("first", "moved"), 0);
   output_of(RUN(programs[_i].compiler, programs[_i].standard, "-Wall", "-Wextra", "-Wpedantic",
                 "-Werror", KILN_SANITIZE_FLAG, programs[_i].source, "-Imoved/include",
-                "-Lmoved/" KILN_LIBDIR, "-lkiln", "-Wl,-rpath,$ORIGIN/moved/" KILN_LIBDIR, "-o",
+                ("-Lmoved/" KILN_LIBDIR), "-lkiln", ("-Wl,-rpath,$ORIGIN/moved/" KILN_LIBDIR), "-o",
                 "program"));
   assert_contains(output_of(RUN("./program")), programs[_i].output);
   assert_contains(output_of(RUN("moved/bin/kiln", "doctor")),

@@ -23,7 +23,7 @@ START_TEST(a_vector_keeps_its_items_and_ends_in_null) {
   strings all = {0};
   for (size_t i = 0; i < 1000; i++) {
     PUSH(test_memory, all, arena_format(test_memory, "%zu", i));
-    ck_assert_ptr_null(all.items[i + 1]);
+    ck_assert(all.items && !all.items[i + 1]);
   }
   for (size_t i = 0; i < all.count; i++) ck_assert_uint_eq(strtoul(all.items[i], NULL, 10), i);
 }

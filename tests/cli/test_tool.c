@@ -178,6 +178,8 @@ START_TEST(prewarm_finds_mistakes_before_it_compiles) {
                   "m.yaml:4: cannot read");
   write_file("m.yaml", "kernels:\n  k: {source: m.yaml}\n");
   assert_contains(KILN("prewarm", "m.yaml").err, "m.yaml:2: kernel 'k' has no targets");
+  write_file("m.yaml", "kernels:\n  k:\n    source: m.yaml\n    targets: [gfx9999]\n");
+  assert_contains(KILN("prewarm", "m.yaml").err, "m.yaml:4: unknown target 'gfx9999'");
 }
 END_TEST
 

@@ -64,6 +64,7 @@ START_TEST(cancelled_work_never_runs) {
   ck_assert(!pool_is_done(&workers, &second));
   pool_cancel(&workers, &second);
   pthread_barrier_wait(&meeting);
+  pool_wait(&workers, &first);
   pool_free(&workers);
   ck_assert_int_eq(runs, 1);
 }

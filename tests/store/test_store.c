@@ -24,9 +24,9 @@ static bool put(const job *request, const char *code, const char *header) {
   entry draft = {.log = "log"};
   file_texts texts = {0};
   if (header) {
-    PUSH(test_memory, texts, (bytes){header, strlen(header)});
-    PUSH(test_memory, draft.inputs,
-         (input){SOURCE_ALIAS "a.h", INPUT_FILE, digest_of(texts.items[0])});
+    const bytes text = {header, strlen(header)};
+    PUSH(test_memory, texts, text);
+    PUSH(test_memory, draft.inputs, (input){SOURCE_ALIAS "a.h", INPUT_FILE, digest_of(text)});
   }
   buffer record = {0};
   codec io = codec_writer(&record);

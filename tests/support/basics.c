@@ -19,8 +19,7 @@ typedef struct lasting {
 } lasting;
 static lasting *_Atomic all_lasting;
 
-void require(bool condition, const char *what) {
-  if (condition) return;
+void give_up(const char *what) {
   fprintf(stderr, "cannot go on: %s (last error: %s)\n", what, strerror(errno));
   exit(1);
 }

@@ -8,10 +8,11 @@
 #include <sys/resource.h>
 #include <sys/types.h>
 
-#define LENGTH(array) ((int)(sizeof(array) / sizeof *(array)))
-#define SOURCE_PATH(path) KILN_SOURCE_DIR "/" path
+#define LENGTH(array) ((int)(sizeof(array) / sizeof(__typeof__(*(array)))))
+#define SOURCE_PATH(path) (KILN_SOURCE_DIR "/" path)
 
-void require(bool condition, const char *what);
+_Noreturn void give_up(const char *what);
+#define require(condition, what) ((condition) ? (void)0 : give_up(what))
 // What these return lasts until the process ends.
 __attribute__((format(printf, 1, 2))) char *format(const char *pattern, ...);
 char *read_file(const char *path, size_t *size);

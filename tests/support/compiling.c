@@ -98,8 +98,9 @@ void assert_same_machine_code(const void *expected, const void *actual, const ch
 
 static bool is_test_process(const char *process, const char *name) {
   char folder[PATH_MAX] = "", found[32] = "";
-  if (readlink(format("%s/cwd", process), folder, sizeof folder - 1) < 0 ||
-      strncmp(folder, getenv("TMPDIR"), strlen(getenv("TMPDIR"))) != 0)
+  const char *own = getenv("TMPDIR");
+  if (readlink(format("%s/cwd", process), folder, sizeof folder - 1) < 0 || !own ||
+      strncmp(folder, own, strlen(own)) != 0)
     return false;
   FILE *file = fopen(format("%s/comm", process), "r");
   const bool named =

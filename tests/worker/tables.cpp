@@ -33,13 +33,15 @@ COMGR_FUNCTIONS(CHECK_COMGR)
 #define AMD_COMGR_ACTION_ADD_DEVICE_LIBRARIES (COMGR_VERSION < 300 ? 3 : -1)
 #endif
 
-#define CHECK_CONSTANT(name, in_2, in_3)                                                           \
-  static_assert(AMD_COMGR_##name == (COMGR_VERSION < 300 ? (in_2) : (in_3)), #name);
+constexpr int for_this_version(int in_2, int in_3) { return COMGR_VERSION < 300 ? in_2 : in_3; }
+#define CHECK_CONSTANT(name, ...)                                                                  \
+  static_assert(AMD_COMGR_##name == for_this_version(__VA_ARGS__), #name);
 COMGR_CONSTANTS(CHECK_CONSTANT)
 
 // conda-forge's ROCm has no HIP headers.
 #ifdef WITH_HIPRTC_HEADER
-#define __HIP_PLATFORM_AMD__ // NOLINT(bugprone-reserved-identifier)
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+#define __HIP_PLATFORM_AMD__
 #include <hip/hiprtc.h>
 #define CHECK_HIPRTC(name, ...)                                                                    \
   static_assert(agrees(static_cast<void (*)(__VA_ARGS__)>(nullptr), hiprtc##name), #name);

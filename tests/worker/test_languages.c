@@ -156,10 +156,9 @@ START_TEST(early_inlining_removes_calls_and_leaves_no_trace_in_the_worker) {
 END_TEST
 
 START_TEST(expect_fails_code_that_exceeds_it) {
-  write_file("m.yaml", "kernels:\n  transpose:\n    source: " SOURCE_PATH(
-                           "kernels-src/transpose.hip") "\n"
-                                                        "    params: {TILE: 16}\n    expect: {lds: "
-                                                        "1088, spills: 0, calls: 0}\n");
+  write_file("m.yaml", format("kernels:\n  transpose:\n    source: %s\n    params: {TILE: 16}\n"
+                              "    expect: {lds: 1088, spills: 0, calls: 0}\n",
+                              SOURCE_PATH("kernels-src/transpose.hip")));
   reopen(KILN_OPTIONS(.manifest = "m.yaml"));
   COMPILED(.kernel = "transpose");
   for (int round = 0; round < 2; round++)

@@ -37,8 +37,7 @@ static void print_log(void *user, kiln_log_level level, const char *message) {
   funlockfile(stderr);
 }
 
-static int dispatch(command *call) {
-  const char *name = call->argv[0];
+static int dispatch(command *call, const char *name) {
   for (call->verb = verbs; call->verb->name; call->verb++)
     if (strcmp(name, call->verb->name) == 0) return call->verb->run(call);
   if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0)
@@ -61,9 +60,9 @@ int main(int argc, char **argv) {
   command call = {
       .argc = argc - 1, .argv = argv + 1, .options = *KILN_OPTIONS(.on_log = print_log)};
   // Known early, so that a mistake in the arguments before it is answered in JSON too.
-  for (char **argument = call.argv; *argument && strcmp(*argument, "--") != 0; argument++)
-    if (strcmp(*argument, "--json") == 0) call.json = true;
-  int status = dispatch(&call);
+  for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
+    if (strcmp(argv[i], "--json") == 0) call.json = true;
+  int status = dispatch(&call, argv[1]);
   if (fflush(stdout) != 0 || ferror(stdout)) {
     fprintf(stderr, "kiln: cannot write the output: %s\n", strerror(errno));
     status = EXIT_FAILED;
