@@ -155,7 +155,8 @@ typedef enum kiln_inline {
   KILN_INLINE_IF_NEEDED /* compiles again with early inlining if calls remain */
 } kiln_inline;
 
-/* A header in memory. `name` is as #include spells it, such as "math/scale.h". */
+/* A header in memory. `name` is as #include spells it, such as "math/scale.h". It is found before
+ * any on disk beside the source or in the include folders. */
 typedef struct kiln_header {
   const char *name;
   const char *text;
@@ -194,7 +195,8 @@ typedef struct kiln_request {
   unsigned wave KILN_ZERO_;
   kiln_cu_mode cu_mode KILN_ZERO_;
   kiln_inline early_inline KILN_ZERO_;
-  /* The longest that the compiler may run; waiting for a worker is not counted. Default: 600. */
+  /* The longest that the compiler may run; waiting for a worker, or for the same compile by
+   * another request, is not counted. Default: 600. */
   double timeout_seconds KILN_ZERO_;
 } kiln_request;
 
@@ -290,7 +292,8 @@ typedef struct kiln_result {
 } kiln_result;
 
 /* Compiles an array of requests side by side and fills as many results. One failure does not stop
- * the others. Returns the number that failed. */
+ * the others. Returns the number that failed. In C, give each its struct_size:
+ * `kiln_request requests[] = {*KILN_REQUEST(...), *KILN_REQUEST(...)};` */
 KILN_API size_t kiln_compile_many(kiln *k, const kiln_request *requests, size_t count,
                                   kiln_result *results);
 

@@ -10,15 +10,24 @@ typedef struct code_view {
   kiln_code code;
 } code_view;
 
-static const kiln_metadata *reject_entry_point(arena *memory, const entry *shared, const char *name,
-                                               const char *fault, kiln_error **error) {
+static void reject_overloaded(arena *memory, const entry *shared, const char *name,
+                              kiln_error **error) {
+  strings symbols = {0};
+  EACH(kernel, shared->kernels)
+    if (text_equal(kernel->name, name)) PUSH(memory, symbols, kernel->symbol);
+  error_set(error, KILN_ERROR_COMPILE, "'%s' is overloaded; name one of its symbols: %s", name,
+            strings_join(memory, symbols.items, ", "));
+}
+
+static void reject_unknown(arena *memory, const entry *shared, const char *name,
+                           kiln_error **error) {
   strings names = {0};
   EACH(kernel, shared->kernels) PUSH(memory, names, kernel->name);
-  error_set(error, KILN_ERROR_COMPILE, "%s '%s'%s; the code has %s", fault, name,
-            strings_have(names, name) ? "" : text_suggestion(memory, name, names.items),
-            names.count ? strings_join(memory, names.items, ", ")
-                        : "no kernels (name a template with its arguments)");
-  return NULL;
+  error_set(error, KILN_ERROR_COMPILE,
+            "there is no kernel '%s'%s; the code has %s. An entry point needs its namespace, and a "
+            "template its arguments",
+            name, text_suggestion(memory, name, names.items),
+            names.count ? strings_join(memory, names.items, ", ") : "none");
 }
 
 static const kiln_metadata *find_entry_point(arena *memory, const entry *shared, const job *request,
@@ -31,11 +40,11 @@ static const kiln_metadata *find_entry_point(arena *memory, const entry *shared,
   const kiln_metadata *found = NULL;
   EACH(kernel, shared->kernels) {
     if (!text_equal(kernel->name, name + strspn(name, ":"))) continue;
-    if (found)
-      return reject_entry_point(memory, shared, name, "give a symbol for the overloaded", error);
+    if (found) reject_overloaded(memory, shared, kernel->name, error);
     found = kernel;
   }
-  return found ? found : reject_entry_point(memory, shared, name, "there is no kernel", error);
+  if (!found) reject_unknown(memory, shared, name, error);
+  return *error ? NULL : found;
 }
 
 static void check_kernel(const entry *shared, const job *request, const kiln_metadata *kernel,

@@ -110,11 +110,15 @@ static bool plan_kernel(sweep *state, const manifest_kernel *kernel) {
   if (!gpus.count && !state->options->targets)
     return FAIL(state->error, KILN_ERROR_INPUT,
                 "%s: kernel '%s' has no targets; list some under 'targets' or give one",
-                kernel->source_place, kernel->name);
+                kernel->place, kernel->name);
   size_t variants = 0;
   if (!sources_check(kernel, state->error) ||
       !variants_visit(kernel, count_variant, &variants, state->error))
     return false;
+  if (!variants || !gpus.count)
+    log_at(&state->k->log, KILN_LOG_WARNING, "%s: kernel '%s' is left out: %s", kernel->place,
+           kernel->name,
+           variants ? "it is for none of these targets" : "no variant meets its requirements");
   state->counts.total += variants * gpus.count;
   return true;
 }
@@ -151,8 +155,9 @@ static bool plan(sweep *state) {
   state->window = (size_t)pool_size(&state->k->workers) * TASKS_PER_WORKER;
   state->in_flight.items = arena_alloc(&state->memory, state->window * sizeof(kiln_task *));
   // Compiling for a cache that cannot keep it would waste the whole run.
-  return arena_check(&state->memory, state->error) && check_all_targets(state) &&
-         (state->options->dry_run || store_check_writable(&state->k->cache, state->error));
+  return arena_check(&state->memory, state->error) &&
+         (state->options->dry_run || store_check_writable(&state->k->cache, state->error)) &&
+         check_all_targets(state);
 }
 
 static void run(sweep *state) {

@@ -18,6 +18,9 @@ file_stamp stamp_from(const struct stat *status);
 // All zeros if the file is not there.
 file_stamp stamp_of(const char *path);
 bool stamp_equal(const file_stamp *a, const file_stamp *b);
+static inline bool stamp_same_file(const file_stamp *a, const file_stamp *b) {
+  return a->inode == b->inode && a->device == b->device;
+}
 // Whether any later edit must change the stamp. Clocks tick as slowly as once in two seconds, so a
 // file that changed a moment ago can change again unseen.
 bool stamp_is_settled(const file_stamp *stamp);

@@ -2,6 +2,13 @@
 
 #include <time.h>
 
+size_t input_twin(const job *request, const char *path, const file_stamp *stamps, size_t index) {
+  if (job_is_source(request, path)) return TWIN_SOURCE;
+  for (size_t i = 0; i < index; i++)
+    if (stamp_same_file(&stamps[i], &stamps[index])) return TWIN_FIRST_INPUT + i;
+  return TWIN_NONE;
+}
+
 entry *entry_retain(entry *shared) {
   shared->references++;
   return shared;
@@ -15,6 +22,7 @@ static void codec_input(codec *io, input *value) {
   codec_text(io, &value->path);
   CODEC_NUMBER(io, value->kind);
   if (value->kind == INPUT_FILE || value->kind == INPUT_LISTING) codec_digest(io, &value->content);
+  if (value->kind == INPUT_FILE) CODEC_NUMBER(io, value->twin);
 }
 
 static void codec_argument(codec *io, kiln_argument *value) {

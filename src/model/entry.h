@@ -1,6 +1,7 @@
 // What one compile produced, and what it depended on. Once shared, it does not change.
 #pragma once
 
+#include "base/file.h"
 #include "model/job.h"
 
 // The values are stored.
@@ -15,6 +16,7 @@ typedef struct input {
   const char *path; // as the compiler saw it: an alias, or a system path
   input_kind kind;
   digest content; // of a file or a listing
+  size_t twin;    // of a file: see input_twin
 } input;
 
 typedef VECTOR(input) inputs;
@@ -35,6 +37,13 @@ typedef struct entry {
 
   const char *not_stored; // why it is not on disk, or NULL
 } entry;
+
+enum { TWIN_NONE, TWIN_SOURCE, TWIN_FIRST_INPUT };
+
+// #pragma once goes by a file's identity, so it matters which paths lead to one file. Returns which
+// the input at `index` shares its file with: none, the source, or TWIN_FIRST_INPUT plus the index
+// of an earlier input. `stamps` has those of the inputs up to it, zeroed for all but files.
+size_t input_twin(const job *request, const char *path, const file_stamp *stamps, size_t index);
 
 entry *entry_retain(entry *shared);
 void entry_release(entry *shared);

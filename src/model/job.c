@@ -88,6 +88,17 @@ bool job_real_path(const job *owner, const char *path, char real[PATH_MAX]) {
          snprintf(real, PATH_MAX, "%s%s", owner->roots.items[root].path, rest) < PATH_MAX;
 }
 
+bool job_is_source(const job *owner, const char *path) {
+  char real[PATH_MAX], alias[PATH_MAX];
+  if (!text_equal(path_name(path), owner->source.name) || !job_real_path(owner, path, real))
+    return false;
+  const file_stamp found = stamp_of(real);
+  snprintf(alias, sizeof alias, SOURCE_ALIAS "%s", owner->source.name);
+  if (!found.inode || !job_real_path(owner, alias, real)) return false;
+  const file_stamp source = stamp_of(real);
+  return stamp_same_file(&found, &source);
+}
+
 // Appends what stands for the alias that `text` starts with, and returns what follows the alias.
 static const char *show_alias(const job *owner, const char *text, buffer *out) {
   size_t root = 0;

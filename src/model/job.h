@@ -90,6 +90,8 @@ void job_codec(codec *io, job *value);
 bool alias_split(const char *path, size_t *root, const char **rest);
 // Where a path that the compiler used lies for this job. Fails if there is no such place.
 bool job_real_path(const job *owner, const char *path, char real[PATH_MAX]);
+// Whether a path that the compiler used leads to the source's file on disk, under its own name.
+bool job_is_source(const job *owner, const char *path);
 // Puts the user's own folders in place of the aliases in a text. With a NULL job, paths become
 // relative to their roots.
 const char *job_show_paths(const job *owner, arena *memory, const char *text);

@@ -15,15 +15,22 @@ static size_t line_of_offset(bytes text, size_t offset) {
   return line;
 }
 
+#define QUOTING_HINT "quote text that starts with ! * & > or |"
+
+static const char *syntax_hint(const yaml_parser_t *parser) {
+  if (parser->buffer.pointer && *parser->buffer.pointer == '\t')
+    return "; indent with spaces, not tabs";
+  EACH_LISTED(construct, KILN_LIST("tag", "anchor", "alias", "block scalar"))
+    if (parser->context && strstr(parser->context, *construct)) return "; " QUOTING_HINT;
+  return "";
+}
+
 static bool reject_syntax(const document *in, const yaml_parser_t *parser, bytes text) {
   if (parser->error == YAML_MEMORY_ERROR) return FAIL_NO_MEMORY(in->error);
   const bool undecodable = parser->error == YAML_READER_ERROR;
   const size_t line =
       undecodable ? line_of_offset(text, parser->problem_offset) : parser->problem_mark.line + 1;
-  const char *hint = undecodable ? "; save the file as UTF-8"
-                     : parser->buffer.pointer && *parser->buffer.pointer == '\t'
-                         ? "; indent with spaces, not tabs"
-                         : "";
+  const char *hint = undecodable ? "; save the file as UTF-8" : syntax_hint(parser);
   const char *context = parser->context
                             ? arena_format(in->memory, " (%s from line %zu)", parser->context,
                                            parser->context_mark.line + 1)
@@ -40,6 +47,9 @@ static bool check_shape(document *in, yaml_parser_t *parser, bytes text) {
     if (!yaml_parser_parse(parser, &event)) return reject_syntax(in, parser, text);
     const yaml_event_type_t type = event.type;
     const size_t line = event.start_mark.line + 1;
+    // YAML takes the "!" of an unquoted "! (A > 1)" for a tag, and drops it.
+    const bool tagged =
+        type == YAML_SCALAR_EVENT && event.data.scalar.tag && *event.data.scalar.tag == '!';
     yaml_event_delete(&event);
     if (type == YAML_STREAM_END_EVENT) return true;
     depth += type == YAML_SEQUENCE_START_EVENT || type == YAML_MAPPING_START_EVENT;
@@ -48,6 +58,7 @@ static bool check_shape(document *in, yaml_parser_t *parser, bytes text) {
     const char *fault = depth > DOCUMENT_DEPTH_LIMIT    ? "the nesting is too deep"
                         : values > DOCUMENT_VALUE_LIMIT ? "there are too many values"
                         : documents > 1                 ? "a second YAML document starts here"
+                        : tagged                        ? QUOTING_HINT
                                                         : NULL;
     if (fault) return FAIL(in->error, KILN_ERROR_INPUT, "%s:%zu: %s", in->name, line, fault);
   }

@@ -1,5 +1,6 @@
 #include "resolve/manifest.h"
 
+#include "base/table.h"
 #include "resolve/expression.h"
 #include "resolve/params.h"
 
@@ -41,6 +42,22 @@ static targets read_targets(document *in, yaml_node_t *node, manifest *whole) {
   return list;
 }
 
+static axis without_repeats(arena *memory, axis all) {
+  struct seen {
+    UT_hash_handle hh;
+  } *table = NULL, *found = NULL, *next = arena_alloc(memory, all.count * sizeof *next);
+  axis unique = {0};
+  EACH(choice, all) {
+    HASH_FIND_STR(table, *choice, found);
+    if (found || !next) continue;
+    HASH_ADD_KEYPTR(hh, table, *choice, strlen(*choice), next);
+    next++;
+    PUSH(memory, unique, *choice);
+  }
+  HASH_CLEAR(hh, table);
+  return unique;
+}
+
 static void read_axis(document *in, const member *found, manifest_kernel *kernel) {
   axis choices = {0};
   const nodes values = document_items(in, found->value, found->key);
@@ -60,7 +77,7 @@ static void read_axis(document *in, const member *found, manifest_kernel *kernel
     PUSH(in->memory, choices, param);
   }
   if (!choices.count) return;
-  PUSH(in->memory, kernel->axes, choices);
+  PUSH(in->memory, kernel->axes, without_repeats(in->memory, choices));
   PUSH(in->memory, kernel->defaults, choices.items[0]);
 }
 
@@ -72,9 +89,6 @@ static void read_axes(document *in, members keys, const char *key, manifest_kern
 static void read_requirements(document *in, yaml_node_t *node, manifest_kernel *kernel) {
   const nodes items = document_items(in, node, "require");
   EACH(item, items) {
-    // YAML takes the "!X" of an unquoted "!X || Y" for a tag and drops it.
-    if ((*item)->tag[0] == '!')
-      document_reject(in, *item, "quote an expression that starts with !");
     const char *expression = document_text(in, *item, "a requirement");
     if (*in->error) return;
     expression_check(expression, kernel->defaults, in->error);
@@ -88,8 +102,10 @@ static void read_entries(document *in, yaml_node_t *node, manifest_kernel *kerne
   EACH(item, items) {
     const char *entry_point = document_text(in, *item, "entry");
     strings used = {0};
+    if (strchr(entry_point, '<') && !strchr(entry_point, '>'))
+      document_reject(in, *item, "'%.100s' is cut short; quote text that has a comma", entry_point);
     if (*in->error) return;
-    params_substitute(in->memory, kernel->defaults, entry_point, true, &used, in->error);
+    params_substitute(in->memory, kernel->defaults, entry_point, &used, in->error);
     document_blame(in, *item);
     PUSH(in->memory, kernel->entries, entry_point);
   }
@@ -97,7 +113,7 @@ static void read_entries(document *in, yaml_node_t *node, manifest_kernel *kerne
 }
 
 static manifest_kernel read_kernel(document *in, const member *found, manifest *whole) {
-  manifest_kernel kernel = {.name = found->key};
+  manifest_kernel kernel = {.name = found->key, .place = document_place(in, found->key_node)};
   const char *what = arena_format(in->memory, "kernel '%.100s'", kernel.name);
   const members keys = document_known_members(in, found->value, what, kernel_keys, settings_keys);
   yaml_node_t *source = value_of(keys, "source"), *batch = value_of(keys, "batch");

@@ -14,7 +14,7 @@ typedef struct requirement {
 } requirement;
 
 typedef struct manifest_kernel {
-  const char *name;
+  const char *name, *place;
   const char *source, *source_place;
   strings entries;
   targets targets; // empty for all

@@ -17,6 +17,9 @@ static const char *const other_variables[] = {"AMD_COMGR_DRIVER_OPTIONS_APPEND",
                                               NULL};
 
 static const char *const folder_options[] = {"-I", "-isystem", "-iquote", "-idirafter", NULL};
+static const char *const file_options[] = {"-include", "--include=", "-imacros", NULL};
+static const char *const other_output_options[] = {
+    "-o", "-E", "-S", "-emit-llvm", "-fsyntax-only", "-fgpu-rdc", NULL};
 static const char *const target_options[] = {"--offload-arch", "--gpu-architecture",
                                              "--cuda-gpu-arch", "-mcpu", NULL};
 
@@ -85,12 +88,18 @@ static void add_raw_option(resolver *state, const job_root *folder, const char *
   job *to = state->to;
   arena *memory = &to->memory;
   const char *option = **at, *prefix = NULL;
-  if (!*option || take_setting(state, option)) return;
+  if (!*option || !settings_check_option(option, state->error) || take_setting(state, option))
+    return;
   if (text_starts_any(option, target_options)) {
     error_set(state->error, KILN_ERROR_INPUT, "give the target to kiln, not as the option %s",
               option);
-  } else if (text_equal(option, "-fgpu-rdc")) {
-    error_set(state->error, KILN_ERROR_INPUT, "-fgpu-rdc makes bitcode, not a code object");
+  } else if (is_among(option, other_output_options)) {
+    error_set(state->error, KILN_ERROR_INPUT,
+              "the compiler's option %s does not go with kiln, which returns a code object",
+              option);
+  } else if ((prefix = prefix_among(option, file_options)) && !text_equal(option, "-include-pch")) {
+    PUSH(memory, state->raw, text_equal(prefix, "-imacros") ? prefix : "-include");
+    PUSH(memory, state->raw, alias_forced_file(to, folder, take_argument(state, at, prefix)));
   } else if ((prefix = prefix_among(option, folder_options))) {
     const char *alias = add_root(to, folder, take_argument(state, at, prefix));
     PUSH(memory, state->raw, arena_format(memory, "%s%s", prefix, alias));
@@ -99,9 +108,7 @@ static void add_raw_option(resolver *state, const job_root *folder, const char *
          arena_format(memory, "%s%s", prefix, take_argument(state, at, prefix)));
   } else {
     PUSH(memory, state->raw, arena_text(memory, option));
-    if (is_among(option, KILN_LIST("-include", "-imacros")))
-      PUSH(memory, state->raw, alias_forced_file(to, folder, take_argument(state, at, option)));
-    else if (is_among(option, KILN_LIST("-mllvm", "-Xclang")))
+    if (is_among(option, KILN_LIST("-mllvm", "-Xclang")))
       PUSH(memory, state->raw, arena_text(memory, take_argument(state, at, option)));
   }
 }

@@ -61,8 +61,8 @@ void params_sort(strings params) {
   if (params.count) qsort(params.items, params.count, sizeof *params.items, compare_params);
 }
 
-const char *params_substitute(arena *memory, strings params, const char *entry_point, bool strict,
-                              strings *used, kiln_error **error) {
+const char *params_substitute(arena *memory, strings params, const char *entry_point, strings *used,
+                              kiln_error **error) {
   buffer out = {0};
   for (const char *at = entry_point; *at; at++) {
     const size_t size = *at == '{' ? identifier_size(at + 1) : 0;
@@ -74,7 +74,8 @@ const char *params_substitute(arena *memory, strings params, const char *entry_p
       at += size + 1;
       continue;
     }
-    if (placeholder && strict) params_reject_unknown(params, at + 1, size, error);
+    const bool follows_type = at > entry_point && (identifier_char(at[-1]) || at[-1] == '>');
+    if (placeholder && !follows_type) params_reject_unknown(params, at + 1, size, error);
     buffer_add(&out, at, 1);
   }
   return buffer_finish(&out, memory).data;

@@ -15,6 +15,6 @@ void params_reject_unknown(strings params, const char *name, size_t name_size, k
 void params_sort(strings params);
 
 // Replaces each {NAME} in an entry point by that parameter's value, and adds the parameter to
-// `used`. Other braces are left for C++, unless `strict` makes an unknown {NAME} an error.
-const char *params_substitute(arena *memory, strings params, const char *entry_point, bool strict,
-                              strings *used, kiln_error **error);
+// `used`. An unknown {NAME} is an error unless it follows a type, as in C++'s int{N}.
+const char *params_substitute(arena *memory, strings params, const char *entry_point, strings *used,
+                              kiln_error **error);

@@ -1,5 +1,6 @@
 #include "resolve/resolve.h"
 
+#include "base/file.h"
 #include "resolve/expression.h"
 #include "resolve/options.h"
 #include "resolve/params.h"
@@ -80,8 +81,8 @@ static bool is_plain_name(const char *entry_point) {
 
 static bool add_entry(job *to, const char *given, strings *template_params, kiln_error **error) {
   arena *memory = &to->memory;
-  const char *name = params_substitute(memory, to->params, given + strspn(given, " &"), false,
-                                       template_params, error);
+  const char *name =
+      params_substitute(memory, to->params, given + strspn(given, " &"), template_params, error);
   if (!*name || text_has_control(name))
     return FAIL(error, KILN_ERROR_INPUT, "an entry point is empty or holds a line break");
   PUSH(memory, to->entries, name);
@@ -106,7 +107,7 @@ static bool resolve_entries(job *to, const kiln_request *request, const manifest
     if (!add_entry(to, *given, &template_params, error)) return false;
   // A manifest's template arguments are never macros, even where the request names other entries.
   EACH_LISTED(declared, kernel && request->entries ? kernel->entries.items : NULL)
-    params_substitute(&to->memory, to->params, *declared, false, &template_params, error);
+    params_substitute(&to->memory, to->params, *declared, &template_params, error);
   const bool assembly = to->language == KILN_LANGUAGE_ASSEMBLY;
   EACH(param, to->params)
     if (!*error && !strings_have(template_params, *param))
@@ -117,7 +118,7 @@ static bool resolve_entries(job *to, const kiln_request *request, const manifest
 static const char *listed_name(job *to, const manifest_kernel *kernel) {
   if (kernel) return arena_text(&to->memory, kernel->name);
   if (to->entries.count) return to->entries.items[0];
-  const char *name = to->source.name, *extension = strrchr(name, '.');
+  const char *name = path_name(to->source.name), *extension = strrchr(name, '.');
   return extension && extension != name ? arena_copy(&to->memory, name, (size_t)(extension - name))
                                         : name;
 }
@@ -133,7 +134,10 @@ static bool resolve_options(job *to, const kiln_request *request, const manifest
     if (target_rule_matches(rule, &to->target)) PUSH(&to->memory, all, &rule->settings);
   if (kernel) PUSH(&to->memory, all, &kernel->settings);
   PUSH(&to->memory, all, &asked);
-  if (!options_resolve(to, all, error)) return false;
+  if (!options_resolve(to, all, error)) {
+    if (kernel) error_add_context(error, "%s: kernel '%s'", kernel->place, kernel->name);
+    return false;
+  }
   options_read_environment(to);
   return true;
 }

@@ -5,10 +5,20 @@
 const char *const settings_keys[] = {"include", "options",      "compiler", "dialect", "wave",
                                      "cu_mode", "early_inline", "expect",   NULL};
 
+bool settings_check_option(const char *option, kiln_error **error) {
+  // A space after these is part of a path or a value.
+  const char *end = option + strcspn(option, " =/");
+  if (*option != '-' || *end != ' ' || (text_starts(option, "-I") && end > option + 2)) return true;
+  return FAIL(error, KILN_ERROR_INPUT, "'%s' holds several options; give one argument each",
+              option);
+}
+
 static const char *const *read_options(document *in, yaml_node_t *node) {
   const strings options = document_texts(in, node, "options");
   if (node->type == YAML_SCALAR_NODE && options.count && strchr(options.items[0], ' '))
     document_reject(in, node, "options must be a list of single arguments: [-O2, -ffast-math]");
+  EACH(option, options)
+    if (!*in->error && !settings_check_option(*option, in->error)) document_blame(in, node);
   return options.items;
 }
 

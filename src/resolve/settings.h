@@ -17,6 +17,8 @@ typedef struct settings {
 
 extern const char *const settings_keys[];
 
+// Refuses two arguments given as one, such as "-mllvm -x".
+bool settings_check_option(const char *option, kiln_error **error);
 // Reads the members whose keys are in settings_keys and passes over the others.
 settings settings_from_members(document *in, members all);
 settings settings_from_request(const kiln_request *request);

@@ -37,6 +37,8 @@ static bool read_source(job *to, const job_root *folder, const char *path, kiln_
   buffer text = {0};
   if (file_read(*folder->path ? file.path : path, FILE_SIZE_LIMIT, &text, error))
     to->source.text = keep_text(memory, buffer_bytes(&text));
+  if (text_starts_any(buffer_text(&text), KILN_LIST("\xFF\xFE", "\xFE\xFF")))
+    error_set(error, KILN_ERROR_INPUT, "%s is saved as UTF-16; save it as UTF-8", file.shown);
   buffer_free(&text);
   to->source.name = path_name(file.path);
   PUSH(memory, to->roots,
@@ -66,8 +68,11 @@ static bool take_source(job *to, const kiln_request *request, kiln_error **error
                         : request->language == KILN_LANGUAGE_ASSEMBLY ? "source.s"
                                                                       : "source.hip";
   const char *name = request->name ? request->name : unnamed;
-  PUSH(&to->memory, to->roots, (job_root){"", path_folder(&to->memory, name)});
-  return take_text(&to->memory, &to->source, path_name(name), request->text, error);
+  // A name that cannot stand among the headers keeps its folder only in diagnostics.
+  const bool outside = *name == '/' || path_escapes(name);
+  PUSH(&to->memory, to->roots, (job_root){"", outside ? path_folder(&to->memory, name) : ""});
+  return take_text(&to->memory, &to->source, outside ? path_name(name) : name, request->text,
+                   error);
 }
 
 static int compare_names(const void *a, const void *b) {
@@ -86,9 +91,6 @@ static bool take_headers(job *to, const kiln_header *headers, kiln_error **error
   }
   if (to->headers.count)
     qsort(to->headers.items, to->headers.count, ITEM_SIZE(to->headers), compare_names);
-  EACH(header, to->headers)
-    if (header != to->headers.items && text_equal(header[-1].name, header->name))
-      return FAIL(error, KILN_ERROR_INPUT, "the header '%s' is given twice", header->name);
   return true;
 }
 

@@ -23,7 +23,7 @@ static size_t count_combinations(const manifest_kernel *kernel, kiln_error **err
     count *= choices->count;
     if (count <= COMBINATION_LIMIT) continue;
     error_set(error, KILN_ERROR_INPUT, "%s: kernel '%s' has more than %d combinations",
-              kernel->source_place, kernel->name, COMBINATION_LIMIT);
+              kernel->place, kernel->name, COMBINATION_LIMIT);
     return 0;
   }
   return count;

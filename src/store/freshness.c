@@ -30,6 +30,7 @@ typedef struct checker {
   file_hashes *known;
   database *db;
   arena memory;
+  file_stamp *stamps; // of the inputs
   VECTOR(new_fact) learnt;
   uint64_t learnt_bytes;
 } checker;
@@ -114,16 +115,17 @@ static bool listing_holds(const char *path, const digest *expected) {
   return listed && digest_equal(&now, expected);
 }
 
-static bool input_holds(checker *state, const job *request, const input *needed) {
+static bool input_holds(checker *state, const job *request, const input *needed, size_t index) {
   char path[PATH_MAX];
   struct stat status;
   if (!job_real_path(request, needed->path, path) || !file_status(path, &status))
     return needed->kind == INPUT_ABSENT;
   if (needed->kind == INPUT_LISTING) return listing_holds(path, &needed->content);
   if (needed->kind == INPUT_FOLDER) return S_ISDIR(status.st_mode);
-  file_fact fact = {.stamp = stamp_from(&status)};
+  file_fact fact = {.stamp = state->stamps[index] = stamp_from(&status)};
   return needed->kind == INPUT_FILE && S_ISREG(status.st_mode) && hash_file(state, path, &fact) &&
-         digest_equal(&fact.content, &needed->content);
+         digest_equal(&fact.content, &needed->content) &&
+         needed->twin == input_twin(request, needed->path, state->stamps, index);
 }
 
 // A hit must not wait for this, nor complain of a cache that cannot be written.
@@ -137,10 +139,12 @@ static void store_learnt(checker *state) {
 }
 
 bool entry_is_fresh(const entry *candidate, const job *request, file_hashes *known, database *db) {
+  if (!candidate->inputs.count) return true;
   checker state = {.known = known, .db = db};
-  bool fresh = true;
+  state.stamps = arena_alloc(&state.memory, candidate->inputs.count * sizeof *state.stamps);
+  bool fresh = state.stamps != NULL;
   for (size_t i = 0; fresh && i < candidate->inputs.count; i++)
-    fresh = input_holds(&state, request, &candidate->inputs.items[i]);
+    fresh = input_holds(&state, request, &candidate->inputs.items[i], i);
   if (state.learnt_bytes >= BYTES_WORTH_A_WRITE && !state.memory.failed) store_learnt(&state);
   arena_free(&state.memory);
   return fresh;

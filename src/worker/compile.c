@@ -22,7 +22,8 @@ static bool run_compiler(unit *source, entry *made, result *out) {
   made->log = diagnostics_finish(request, &raw.log);
   made->code = buffer_finish(&raw.code, &request->memory);
   buffer_free(&raw.log);
-  return compiled;
+  // COMgr can carry on after its driver has rejected an option or missed a library.
+  return compiled && !text_starts(made->log, "error: ") && !strstr(made->log, "\nerror: ");
 }
 
 static bool compile_unit(unit *source, bool use_prelude, entry *made, result *out) {
@@ -42,7 +43,11 @@ static bool compile_once(job *request, bool early_inline, bool use_prelude, entr
   file_view_end();
   if (!arena_check(&request->memory, error) || *error) return false;
   if (!compiled) {
-    error_set(error, KILN_ERROR_COMPILE, "it does not compile");
+    error_set(
+        error, KILN_ERROR_COMPILE,
+        text_starts(made->log, ENTRY_POINT_FILE)
+            ? "an entry point names no one instance; check its name and its template arguments"
+            : "it does not compile");
     error_set_log(error, made->log);
     return false;
   }

@@ -12,9 +12,8 @@
 #include <unistd.h>
 
 // Hidden, because the assembler and -include look in the working directory first.
-#define SOURCE_FILE ".source"
+#define JOB_FILES ".files"
 #define PARAMETERS_FILE ".parameters"
-#define HEADERS_FOLDER ".headers"
 #define DEVICE_LIBRARIES ".device-libraries"
 #define COMGR_DEVICE_LIBRARIES "/rocm/amdgcn/bitcode/"
 
@@ -23,6 +22,7 @@ enum { ALIAS_DEVICE_SHIFT = 44 };
 static struct {
   char folder[PATH_MAX];
   const job *request;
+  char source[PATH_MAX]; // its copy among the job's files
   const char *divert_to;
 } view;
 
@@ -42,23 +42,32 @@ bool file_view_init(kiln_error **error) {
          (!rocm.builtin_header.size || file_write(BUILTIN_HEADER_NAME, rocm.builtin_header, error));
 }
 
-bool file_view_begin(const job *request, bytes parameters, kiln_error **error) {
+static bool put_job_file(const source_file *file, kiln_error **error) {
   arena memory = {0};
-  EACH(header, request->headers) {
-    const char *path = path_join(&memory, HEADERS_FOLDER, header->name);
-    if (!folder_create(path_folder(&memory, path), error) || !file_write(path, header->text, error))
-      break;
-  }
+  struct stat status;
+  const char *path = path_join(&memory, JOB_FILES, file->name),
+             *folder = path_folder(&memory, path);
+  if (file_status(path, &status) || errno == ENOTDIR)
+    error_set(error, KILN_ERROR_INPUT,
+              "the name '%s' clashes with another header's or the source's", file->name);
+  else if (folder_create(folder, error))
+    file_write(path, file->text, error);
   arena_free(&memory);
+  return !*error;
+}
+
+bool file_view_begin(const job *request, bytes parameters, kiln_error **error) {
   view.request = request;
-  return !*error && file_write(SOURCE_FILE, request->source.text, error) &&
-         file_write(PARAMETERS_FILE, parameters, error);
+  snprintf(view.source, sizeof view.source, JOB_FILES "/%s", request->source.name);
+  if (!put_job_file(&request->source, error)) return false;
+  EACH(header, request->headers)
+    if (!put_job_file(header, error)) return false;
+  return file_write(PARAMETERS_FILE, parameters, error);
 }
 
 void file_view_end(void) {
-  if (view.request && view.request->headers.count) folder_remove(HEADERS_FOLDER);
-  // ext4 flushes a file that is truncated and written again, so each job gets new ones.
-  unlink(SOURCE_FILE);
+  folder_remove(JOB_FILES);
+  // ext4 flushes a file that is truncated and written again, so each job gets a new one.
   unlink(PARAMETERS_FILE);
   view.request = NULL;
 }
@@ -78,18 +87,19 @@ static const char *below(const char *path, const char *folder) {
   return !path[size] ? "" : path[size] == '/' ? path + size + 1 : NULL;
 }
 
+static const char *among_job_files(const char *name, place *at) {
+  const bool fits = snprintf(at->buffer, PATH_MAX, JOB_FILES "/%s", name) < PATH_MAX;
+  return fits && !path_escapes(name) && file_exists(at->buffer) ? at->buffer : NULL;
+}
+
 static void locate_in_root(const char *path, size_t root, const char *rest, place *at) {
   at->alias = root + 1;
+  // A root always exists, or clang would drop it and never look for what may be put there later.
+  // The job's own files lie over the source's folder.
+  at->real = !*rest ? "." : root ? NULL : among_job_files(rest + 1, at);
+  if (at->real) return;
   at->watched = true;
-  if (!root && *rest && text_equal(rest + 1, view.request->source.name)) {
-    *at = (place){.real = SOURCE_FILE};
-  } else if (!*rest) {
-    // A root always exists, or clang would drop it and never look for what may be put there later.
-    at->real = ".";
-    at->watched = false;
-  } else {
-    at->real = job_real_path(view.request, path, at->buffer) ? at->buffer : NULL;
-  }
+  if (job_real_path(view.request, path, at->buffer)) at->real = at->buffer;
 }
 
 static void locate(const char *path, place *at) {
@@ -105,8 +115,7 @@ static void locate(const char *path, place *at) {
   } else if (alias_split(path, &root, &rest)) {
     locate_in_root(path, root, rest, at);
   } else if ((rest = below(path, HEADERS_ALIAS))) {
-    const bool fits = snprintf(at->buffer, PATH_MAX, HEADERS_FOLDER "/%s", rest) < PATH_MAX;
-    at->real = fits && !path_escapes(rest) ? at->buffer : NULL;
+    at->real = among_job_files(rest, at);
   } else if ((rest = below(path, ALIAS_PREFIX))) {
     at->real = text_equal(path, PARAMETERS_ALIAS) ? PARAMETERS_FILE : *rest ? NULL : ".";
   } else if ((rest = strstr(path, "/" WORKER_FOLDER_PREFIX))) {
@@ -122,6 +131,8 @@ static void locate(const char *path, place *at) {
 static bool look_up(const char *path, lookup_kind kind, place *at) {
   locate(path, at);
   if (at->watched) watch_lookup(path, at->real, kind);
+  // #pragma once has to know the source by any path.
+  if (at->watched && job_is_source(view.request, path)) at->real = view.source;
   errno = ENOENT;
   return at->real != NULL;
 }
@@ -154,7 +165,7 @@ int file_view_open(const char *path, int flags, mode_t mode) {
   if (view.divert_to && is_own(path) && strstr(path, "/output/")) rename(path, view.divert_to);
   place at;
   if (!look_up(path, LOOKUP_OPEN, &at)) return -1;
-  if (text_equal(at.real, SOURCE_FILE) || text_equal(at.real, PARAMETERS_FILE))
+  if (text_equal(at.real, view.source) || text_equal(at.real, PARAMETERS_FILE))
     watch_source_starts();
   return openat(AT_FDCWD, at.real, flags, mode);
 }

@@ -23,7 +23,7 @@ void instances_declare(const job *request, buffer *source) {
   for (size_t i = 0; i < request->instances.count; i++) {
     const char *instance = request->instances.items[i];
     if (uses_table()) add_string_literal(source, instance);
-    buffer_format(source, "\n#line %zu \"<entry point>\"\n", i + 1);
+    buffer_format(source, "\n#line %zu \"" ENTRY_POINT_FILE "\"\n", i + 1);
     if (uses_table())
       buffer_format(source, ", (void *)&%s,\n", instance);
     else

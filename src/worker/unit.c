@@ -34,6 +34,8 @@ static const char *write_main_file(job *request) {
     buffer_format(&text, ".include \"" SOURCE_ALIAS "%s\"\n", name);
   } else {
     buffer_format(&text, "#line 1 \"%s\"\n#include \"" SOURCE_ALIAS "%s\"\n", name, name);
+    // A brace that is never closed is reported here.
+    buffer_add_text(&text, "#line 1 \"<end of source>\"\n\n");
     instances_declare(request, &text);
   }
   return buffer_finish(&text, &request->memory).data;

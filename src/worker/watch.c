@@ -121,9 +121,14 @@ const char *watch_end(inputs *found, file_texts *texts) {
   *found = (inputs){0};
   *texts = (file_texts){0};
   HASH_SORT(watch.seen, by_path);
-  for (sighting *seen = watch.seen; seen; seen = seen->hh.next) {
+  file_stamp *stamps = arena_alloc(memory, HASH_COUNT(watch.seen) * sizeof *stamps);
+  for (sighting *seen = watch.seen; seen && stamps; seen = seen->hh.next) {
     if (seen->driver_only && !watch.used_system_headers) continue;
     if (!is_unchanged(seen)) refuse_to_keep(seen->input.path, "changed during the compile");
+    if (seen->input.kind == INPUT_FILE) {
+      stamps[found->count] = seen->stamp;
+      seen->input.twin = input_twin(watch.request, seen->input.path, stamps, found->count);
+    }
     PUSH(memory, *found, seen->input);
     PUSH(memory, *texts, seen->input.kind == INPUT_FILE ? seen->text : (bytes){0});
   }

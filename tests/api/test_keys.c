@@ -88,6 +88,21 @@ START_TEST(roots_that_were_one_folder_may_be_two) {
 }
 END_TEST
 
+START_TEST(which_paths_are_one_file_counts) {
+  const kiln_request *request = KILN_REQUEST(.file = "k.hip");
+  write_file("a/once.h", "#pragma once\n#ifdef VALUE\n#undef VALUE\n#define VALUE "
+                         "2000\n#else\n#define VALUE 1000\n#endif\n");
+  write_file("a/back.h", "#include \"../k.hip\"\n");
+  write_file("k.hip", "#pragma once\n#include \"a/back.h\"\n#include \"a/once.h\"\n#include "
+                      "\"link.h\"\n" STORE_VALUE);
+  ck_assert_int_eq(symlink("a/once.h", "link.h"), 0);
+  assert_answer(request, MISS, 1000);
+  assert_answer(request, HIT, 1000);
+  ck_assert_int_eq(RUN("cp", "--remove-destination", "a/once.h", "link.h").status, 0);
+  assert_answer(request, MISS, 2000);
+}
+END_TEST
+
 START_TEST(files_named_in_other_ways_count) {
   write_file("absolute.hip",
              format("#include \"%s/../inc/value.h\"\n" STORE_VALUE, getenv("TMPDIR")));
@@ -165,6 +180,7 @@ void tests(TCase *all) {
   ADD_FOR_EACH(headers_count_by_content_and_by_absence, languages);
   ADD(a_moved_tree_hits_without_a_worker);
   ADD(has_include_counts);
+  ADD(which_paths_are_one_file_counts);
   ADD(roots_that_were_one_folder_may_be_two);
   tcase_add_loop_test(all, files_named_in_other_ways_count, 0, 4);
   ADD(an_edit_during_the_compile_is_not_filed_under_the_old_content);

@@ -53,7 +53,9 @@ static const struct {
 } failures[] = {
     {2, "unknown verb", {"compyle"}},
     {2, "FILE is missing", {"compile", "-t", "gfx90a"}},
-    {2, "needs one --target", {"compile", SAXPY}},
+    {2, "needs a --target", {"compile", SAXPY}},
+    {2, "--help takes no value", {"list", "--help=yes"}},
+    {2, "-o takes a file", {"compile", SAXPY, "-tgfx90a", "-o", "-"}},
     {2, "--target needs a value", {"compile", SAXPY, "--target"}},
     {2, "unknown option -O2; the compiler's options go after --", {"compile", SAXPY, "-O2"}},
     {2, "--wave takes 32 or 64", {"compile", SAXPY, "-tgfx90a", "--wave", "48"}},

@@ -41,7 +41,11 @@ static const char *const mistakes[][2] = {
     {KERNEL "    params: {A: 1}\n    tune: {A: 2}\n", "m.yaml:5: A is in both"},
     {KERNEL "    tune: {TILE: 1}\n    require:\n    - TIEL > 1\n",
      "m.yaml:6: in \"TIEL > 1\": there is no parameter 'TIEL' (did you mean 'TILE'?)"},
-    {KERNEL "    tune: {A: 1}\n    require:\n    - !A\n", "m.yaml:6: quote an expression"},
+    {KERNEL "    tune: {A: 1}\n    require:\n    - !A\n", "m.yaml:6: quote text"},
+    {KERNEL "    tune: {A: 1}\n    require: ! (A > 1)\n", "m.yaml:5: quote text"},
+    {KERNEL "    require: !(A > 1)\n", "quote text"},
+    {KERNEL "    entry: [k<float, 3>]\n", "m.yaml:4: 'k<float' is cut short"},
+    {KERNEL "    options: [-mllvm -x]\n", "m.yaml:4: '-mllvm -x'"},
     {KERNEL "    entry: k<{T}>\n", "m.yaml:4: there is no parameter 'T'"},
     {KERNEL "    <<: {wave: 32}\n", "m.yaml:4: merge keys"},
     {KERNEL "---\n" KERNEL, "m.yaml:4: a second YAML document"},
@@ -89,7 +93,8 @@ START_TEST(variants_are_the_combinations_that_meet_require) {
   kiln_error *error = NULL;
   ck_assert_str_eq(variants_of(KERNEL, &error), ";");
   ck_assert_str_eq(
-      variants_of(KERNEL "    params: {T: [a, b]}\n    tune: {N: [1, 2, 3]}\n    require: N != 2\n",
+      variants_of(KERNEL
+                  "    params: {T: [a, b]}\n    tune: {N: [1, 2, 3, 1]}\n    require: N != 2\n",
                   &error),
       "T=a N=1;T=a N=3;T=b N=1;T=b N=3;");
   assert_no_error(error);

@@ -84,7 +84,9 @@ START_TEST(bad_requests_are_refused_with_the_cause) {
       {KILN_REQUEST(.name = "a\".hip"), "holds a quote"},
       {KILN_REQUEST(.headers = KILN_HEADERS({"../a.h", ""})), "outside its folder"},
       {KILN_REQUEST(.headers = KILN_HEADERS({"/a.h", ""})), "outside its folder"},
-      {KILN_REQUEST(.headers = KILN_HEADERS({"a.h", ""}, {"a.h", "x"})), "given twice"},
+      {KILN_REQUEST(.entries = KILN_LIST("k<int{N}, {T}>")), "no parameter 'T'"},
+      {KILN_REQUEST(.options = KILN_LIST("-mllvm -x")), "one argument each"},
+      {KILN_REQUEST(.options = KILN_LIST("-o", "x.co")), "-o does not go with"},
       {KILN_REQUEST(.entries = KILN_LIST("k<\n>")), "line break"},
       {KILN_REQUEST(.options = KILN_LIST("--offload-arch=gfx9999")), "give the target to kiln"},
       {KILN_REQUEST(.options = KILN_LIST("-mllvm")), "-mllvm needs an argument"}};

@@ -27,6 +27,7 @@ END_TEST
 
 START_TEST(a_typo_is_placed) {
   assert_contains(REFUSED(KILN_ERROR_COMPILE, .file = INPUT("typo.hip")), "typo.hip:2:");
+  assert_lacks(REFUSED(KILN_ERROR_COMPILE, .text = "__global__ void k() {"), "#include");
 }
 END_TEST
 
@@ -48,6 +49,31 @@ START_TEST(headers_in_memory_may_be_nested_or_empty) {
   ck_assert(code_has_constant(
       COMPILED(.text = "#include <lib/a.h>\n" STORE_VALUE, .headers = headers), 4321));
   assert_contains(REFUSED(KILN_ERROR_COMPILE, .text = "#include <b.h>\n"), "'b.h' file not found");
+}
+END_TEST
+
+START_TEST(headers_in_memory_lie_beside_the_source_and_win_there) {
+  const char *text = "#include \"v.h\"\n" STORE_VALUE;
+  write_file("k.hip", text);
+  write_file("v.h", "#define VALUE 1000\n");
+  ck_assert(code_has_constant(
+      COMPILED(.file = "k.hip", .headers = KILN_HEADERS({"v.h", "#define VALUE 2000"})), 2000));
+  ck_assert(code_has_constant(COMPILED(.text = text, .name = "gen/k.hip",
+                                       .headers = KILN_HEADERS({"gen/v.h", "#define VALUE 3000"})),
+                              3000));
+  assert_contains(
+      REFUSED(KILN_ERROR_INPUT, .text = "", .headers = KILN_HEADERS({"v.h", ""}, {"./v.h", ""})),
+      "clashes");
+  assert_contains(
+      REFUSED(KILN_ERROR_INPUT, .text = "", .headers = KILN_HEADERS({"m", ""}, {"m/a.h", ""})),
+      "clashes");
+}
+END_TEST
+
+START_TEST(an_unknown_option_fails_in_every_language) {
+  assert_contains(REFUSED(KILN_ERROR_COMPILE, .text = stores[_i].text, .name = stores[_i].name,
+                          .params = KILN_LIST("VALUE"), .options = KILN_LIST("-fbogus")),
+                  "-fbogus");
 }
 END_TEST
 
@@ -100,7 +126,7 @@ START_TEST(entry_points_are_checked) {
   assert_contains(REFUSED(KILN_ERROR_COMPILE, .text = text, .entries = KILN_LIST("a::onr")),
                   "did you mean 'a::one'");
   assert_contains(REFUSED(KILN_ERROR_COMPILE, .text = text, .entries = KILN_LIST("two")),
-                  "overloaded");
+                  "symbols: _Z3twoi, _Z3twoc");
   assert_contains(REFUSED(KILN_ERROR_COMPILE, .text = text, .entries = KILN_LIST("three<int>")),
                   "<entry point>:1:");
 }
@@ -174,6 +200,8 @@ void tests(TCase *all) {
   ADD(a_typo_is_placed);
   ADD(warnings_come_back_on_a_hit);
   ADD(headers_in_memory_may_be_nested_or_empty);
+  ADD(headers_in_memory_lie_beside_the_source_and_win_there);
+  ADD_FOR_EACH(an_unknown_option_fails_in_every_language, stores);
   ADD(metadata_describes_each_kernel);
   tcase_add_loop_test(all, instances_keep_their_symbols_on_a_hit, KILN_COMPILER_HIPRTC,
                       KILN_COMPILER_COMGR + 1);

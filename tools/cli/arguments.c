@@ -69,6 +69,8 @@ static void take_operand(command *call, const char *text) {
 
 static void reject_option(command *call, int code, const char *argument) {
   if (code == ':') exit(fail(call, EXIT_USAGE, "%s needs a value", argument));
+  if (optopt && argument[1] == '-')
+    exit(fail(call, EXIT_USAGE, "%.*s takes no value", (int)strcspn(argument, "="), argument));
   exit(fail(call, EXIT_USAGE, "unknown option %s; %ssee 'kiln %s --help'", argument,
             call->verb->takes_compiler_options ? "the compiler's options go after --; " : "",
             call->verb->name));

@@ -34,16 +34,13 @@ static void print_outcome(const command *call, const kiln_code *code) {
   if (code->not_stored) print_field("  not kept:", code->not_stored);
 }
 
-static kiln_inline parse_inlining(command *call, const char *text) {
-  if (text && !*text) return KILN_INLINE_ALWAYS;
-  return parse_choice(call, "--early-inline", text, KILN_LIST("true", "false", "if-needed"));
-}
+// A flag whose value may be left out then means true.
+static const char *or_true(const char *text) { return text && !*text ? "true" : text; }
 
 static const char *parse_request(command *call, kiln_request *request) {
   list params, include, entries, targets;
   const char *compiler = NULL, *dialect = NULL, *wave = NULL, *inlining = NULL, *timeout = NULL;
-  const char *output = NULL;
-  bool cu_mode = false;
+  const char *cu_mode = NULL, *output = NULL;
   parse_arguments(
       call,
       (const flag[]){
@@ -55,7 +52,8 @@ static const char *parse_request(command *call, kiln_request *request) {
           {"compiler", 0, FLAG_TEXT, &compiler, "NAME", "For HIP: hiprtc (default) or comgr"},
           {"dialect", 0, FLAG_TEXT, &dialect, "NAME", "For HIP: auto (default) or hiprtc"},
           {"wave", 0, FLAG_TEXT, &wave, "32|64", "The wave size (default: the target's)"},
-          {"cu-mode", 0, FLAG_SWITCH, &cu_mode, NULL, "Keep each block on one compute unit"},
+          {"cu-mode", 0, FLAG_OPTIONAL_TEXT, &cu_mode, "false",
+           "Keep each block on one compute unit"},
           {"early-inline", 0, FLAG_OPTIONAL_TEXT, &inlining, "if-needed",
            "Inline all calls; or only if some remain"},
           {"timeout", 0, FLAG_TEXT, &timeout, "SECONDS", "The compiler's time limit (default 600)"},
@@ -63,21 +61,22 @@ static const char *parse_request(command *call, kiln_request *request) {
           {"target-rules", 0, FLAG_TEXT, &call->options.target_rules, "FILE",
            "More options per architecture (KILN_TARGET_RULES)"},
           {0}});
-  if (targets.count != 1)
+  if (targets.count > 1)
+    exit(fail(call, EXIT_USAGE, "compile takes one --target; prewarm takes several"));
+  if (!targets.count)
     exit(fail(call, EXIT_USAGE,
-              "compile needs one --target, such as gfx90a; 'kiln doctor' lists them"));
-  *request =
-      *KILN_REQUEST(.file = call->operand, .target = targets.items[0], .params = params.items,
-                    .entries = entries.items, .include = include.items,
-                    .options = (const char *const *)call->after_dashes,
-                    .compiler =
-                        parse_choice(call, "--compiler", compiler, KILN_LIST("hiprtc", "comgr")),
-                    .dialect =
-                        parse_choice(call, "--dialect", dialect, KILN_LIST("auto", "hiprtc")),
-                    .wave = 32 * parse_choice(call, "--wave", wave, KILN_LIST("32", "64")),
-                    .cu_mode = cu_mode ? KILN_CU_MODE_ON : KILN_CU_MODE_DEFAULT,
-                    .early_inline = parse_inlining(call, inlining),
-                    .timeout_seconds = parse_positive(call, "--timeout", timeout, false));
+              "compile needs a --target, such as gfx90a; 'kiln doctor' lists them"));
+  *request = *KILN_REQUEST(
+          .file = call->operand, .target = targets.items[0], .params = params.items,
+          .entries = entries.items, .include = include.items,
+          .options = (const char *const *)call->after_dashes,
+          .compiler = parse_choice(call, "--compiler", compiler, KILN_LIST("hiprtc", "comgr")),
+          .dialect = parse_choice(call, "--dialect", dialect, KILN_LIST("auto", "hiprtc")),
+          .wave = 32 * parse_choice(call, "--wave", wave, KILN_LIST("32", "64")),
+          .cu_mode = parse_choice(call, "--cu-mode", or_true(cu_mode), KILN_LIST("true", "false")),
+          .early_inline = parse_choice(call, "--early-inline", or_true(inlining),
+                                       KILN_LIST("true", "false", "if-needed")),
+          .timeout_seconds = parse_positive(call, "--timeout", timeout, false));
   return output;
 }
 

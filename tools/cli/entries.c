@@ -49,6 +49,8 @@ void print_kernel(const kiln_metadata *kernel) {
 
 int write_code(const command *call, const kiln_code *code, const char *path) {
   if (!path) return EXIT_OK;
+  if (strcmp(path, "-") == 0)
+    return fail(call, EXIT_USAGE, "-o takes a file; standard output has the report");
   FILE *file = fopen(path, "wb");
   const bool written = file && fwrite(code->data, 1, code->size, file) == code->size;
   if (file && fclose(file) == 0 && written) return EXIT_OK;
