@@ -42,7 +42,7 @@ build_kiln() {
 
 # The -dev packages bring the libraries, whose names change from release to release.
 install_system_rocm() {
-  install_packages libamdhip64-dev libamd-comgr-dev rocm-device-libs
+  install_packages libamdhip64-dev libamd-comgr-dev
 }
 
 # Installs the distribution's ROCm, unless kiln finds one or is told of one. Call after build_kiln.

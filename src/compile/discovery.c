@@ -10,9 +10,8 @@
 #include <string.h>
 
 #define WHAT_TO_INSTALL                                                                            \
-  "On Debian or Ubuntu: apt install libamdhip64-dev libamd-comgr-dev libhiprtc-builtins5 "         \
-  "rocm-device-libs. From conda-forge: hip-runtime-amd and rocm-comgr. Or set KILN_ROCM to the "   \
-  "prefix of ROCm 5.2 or later"
+  "On Debian or Ubuntu: apt install libamdhip64-dev libamd-comgr-dev. From conda-forge: "          \
+  "hip-runtime-amd and rocm-comgr. Or set KILN_ROCM to the prefix of ROCm 5.2 or later"
 
 // Before ROCm 5.3, and in Debian's 5.x, HIPRTC is part of the runtime.
 static const char *const hiprtc_names[] = {"libhiprtc.so.7", "libhiprtc.so.6",   "libhiprtc.so.5",
