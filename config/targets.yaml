@@ -6,6 +6,8 @@ gfx[6-9]*:
   wave: 64
 gfx1*:
   wave: 32
+sm_*:
+  wave: 32
 
 # Generic targets exist only from code object version 6 on; with less, LLVM aborts.
 "*-generic":

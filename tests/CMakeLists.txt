@@ -4,14 +4,15 @@ target_link_libraries(raw-hiprtc PRIVATE ${CMAKE_DL_LIBS})
 target_compile_options(raw-hiprtc PRIVATE -fno-sanitize=all)
 target_link_options(raw-hiprtc PRIVATE -fno-sanitize=all)
 
-add_library(test_basics OBJECT support/basics.c support/peer.c)
+add_library(test_basics OBJECT support/basics.c support/peer.c support/vendor.c)
 target_include_directories(test_basics PUBLIC . ../include)
 target_compile_definitions(
   test_basics PUBLIC KILN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" KILN_TOOL="$<TARGET_FILE:kiln_cli>"
                      KILN_RAW_HIPRTC="$<TARGET_FILE:raw-hiprtc>")
 
-kiln_sources_in(sources bench)
-add_executable(kiln-bench ${sources})
+add_executable(kiln-bench-launch bench/launch.c)
+target_link_libraries(kiln-bench-launch PRIVATE test_basics kiln)
+add_executable(kiln-bench bench/main.c bench/hit.c bench/miss.c bench/prewarm.c)
 target_link_libraries(kiln-bench PRIVATE test_basics kiln m)
 add_dependencies(kiln-bench raw-hiprtc kiln_cli)
 
@@ -35,8 +36,16 @@ target_compile_definitions(
 
 add_library(test_units OBJECT support/units.c)
 target_link_libraries(test_units PUBLIC test_suite kiln_core)
-add_library(test_compiling OBJECT support/compiling.c)
+add_library(test_compiling OBJECT support/compiling.c support/launching.c)
 target_link_libraries(test_compiling PUBLIC test_suite)
+add_library(test_with_rocm OBJECT support/with_rocm.c)
+target_link_libraries(test_with_rocm PUBLIC test_suite)
+
+# Under the real runtime's name, in a folder of its own so that nothing finds it by chance.
+add_library(stand_in SHARED stand_in/runtime.c stand_in/code_object.c)
+set_target_properties(stand_in PROPERTIES OUTPUT_NAME amdhip64 SOVERSION 6
+                      LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/stand-in")
+target_compile_definitions(test_suite PUBLIC KILN_STAND_IN="$<TARGET_FILE:stand_in>")
 
 # Makes a program of each test_*.c in the folders.
 function(kiln_add_tests label folders)
@@ -46,11 +55,13 @@ function(kiln_add_tests label folders)
     string(REGEX REPLACE "/test_(.*)\\.c" "-\\1" name "${file}")
     add_executable(${name} ${file})
     target_link_libraries(${name} PRIVATE test_basics test_suite ${ARGN})
-    add_dependencies(${name} raw-hiprtc kiln_cli)
+    add_dependencies(${name} raw-hiprtc kiln_cli stand_in)
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77)
   endforeach()
 endfunction()
 
 kiln_add_tests(unit "base;model;resolve;store;compile" test_units kiln_core kiln_common)
-kiln_add_tests(toolchain "worker;api;cli" test_compiling kiln PkgConfig::JANSSON)
+kiln_add_tests(toolchain "worker;api;cli" test_compiling test_with_rocm kiln PkgConfig::JANSSON)
+kiln_add_tests(toolchain device test_compiling test_with_rocm kiln stand_in)
+kiln_add_tests(gpu gpu test_compiling kiln m)

@@ -1,11 +1,10 @@
-/* kiln: compiles GPU kernels at run time and caches the code objects.
+/* kiln: compiles GPU kernels at run time, caches the code objects and launches them.
  *
  *   kiln_error *err = NULL;
  *   kiln *k = kiln_open(KILN_OPTIONS(.manifest = "kernels.yaml"), &err);
- *   const kiln_code *code = kiln_compile(
- *       k, KILN_REQUEST(.kernel = "saxpy", .target = "gfx90a", .params = KILN_LIST("BLOCK=256")),
- *       &err);
- *   if (err) fprintf(stderr, "%s\n", kiln_error_text(err));
+ *   kiln_kernel *saxpy = kiln_get(k, KILN_REQUEST(.kernel = "saxpy"), &err);
+ *   kiln_launch(saxpy, KILN_LAUNCH(.items = {n}, .stream = stream), KILN_ARGS(2.0f, x, y, n),
+ * &err); if (err) fprintf(stderr, "%s\n", kiln_error_text(err));
  *
  * Errors. A call that can fail takes a `kiln_error **` last. It does nothing if an error is already
  * there, so one check covers a sequence. Pass NULL to go by the return value alone.
@@ -28,6 +27,7 @@
 
 #ifdef __cplusplus
 #include <initializer_list>
+#include <type_traits>
 
 namespace kiln_detail {
 template <class T> const T *address(const T &value) { return &value; }
@@ -66,10 +66,12 @@ typedef enum kiln_status {
   KILN_ERROR_COMPILE,   /* the compiler rejected the source, or the code is not what was asked */
   KILN_ERROR_CRASH,     /* the compiler crashed or exited */
   KILN_ERROR_TIMEOUT,   /* the compiler ran past the request's time limit */
-  KILN_ERROR_TOOLCHAIN, /* no usable ROCm was found */
+  KILN_ERROR_TOOLCHAIN, /* no usable ROCm or CUDA toolkit was found */
   KILN_ERROR_NOT_FOUND, /* the cache has no such entry */
   KILN_ERROR_CANCELLED,
-  KILN_ERROR_SYSTEM /* memory, processes or files ran out */
+  KILN_ERROR_SYSTEM, /* memory, processes or files ran out */
+  KILN_ERROR_NO_DEVICE,
+  KILN_ERROR_DEVICE /* the HIP runtime or the CUDA driver failed */
 } kiln_status;
 
 /* KILN_OK for NULL. */
@@ -99,6 +101,8 @@ typedef struct kiln_options {
   const char *cache_dir KILN_ZERO_;
   /* The toolchain's prefix. Default: $KILN_ROCM, else the first that kiln finds. */
   const char *rocm KILN_ZERO_;
+  /* The same for NVIDIA's targets. Default: $KILN_CUDA, else the first that kiln finds. */
+  const char *cuda KILN_ZERO_;
   /* Options per architecture, applied after the built-in ones. Default: $KILN_TARGET_RULES. */
   const char *target_rules KILN_ZERO_;
   /* The most compilers to run at once. Default: the CPUs that the process may use. */
@@ -107,6 +111,8 @@ typedef struct kiln_options {
   double idle_seconds KILN_ZERO_;
   /* The most bytes of code to keep in memory for later requests. Default: 128 MiB. */
   size_t memory_limit KILN_ZERO_;
+  /* The most released kernels to keep loaded for later requests. Default: 1024. */
+  size_t kernel_limit KILN_ZERO_;
   /* Gets warnings, and more if $KILN_LOG asks. Any thread may call it, and it must not call kiln.
    * Without it kiln prints nothing, unless $KILN_LOG names a level for standard error. */
   void (*on_log)(void *user, kiln_log_level level, const char *message) KILN_ZERO_;
@@ -119,9 +125,9 @@ typedef struct kiln_options {
  * that works. Close the handle with kiln_close. */
 KILN_API kiln *kiln_open(const kiln_options *options, kiln_error **error);
 
-/* Ends the workers, after any prelude that they are making is stored. No other call may be using
- * the handle. A task that was neither waited for nor cancelled is stopped, and can no longer be
- * used or freed. Code outlives the handle. Accepts NULL. */
+/* Unloads all kernels, and ends the workers after any prelude that they are making is stored. No
+ * other call may be using the handle. A task that was neither waited for nor cancelled is stopped,
+ * and can no longer be used or freed. Code outlives the handle. Accepts NULL. */
 KILN_API void kiln_close(kiln *k);
 
 /* ---- Requests ---- */
@@ -134,7 +140,7 @@ typedef enum kiln_language {
 } kiln_language;
 
 typedef enum kiln_compiler {
-  KILN_COMPILER_DEFAULT, /* HIPRTC for HIP, COMgr for the other languages */
+  KILN_COMPILER_DEFAULT, /* HIPRTC for HIP (on NVIDIA, NVRTC); else COMgr */
   KILN_COMPILER_HIPRTC,
   KILN_COMPILER_COMGR
 } kiln_compiler;
@@ -177,7 +183,8 @@ typedef struct kiln_request {
   /* What diagnostics and __FILE__ call `text`. Default: "source.hip", "source.cl" or "source.s". */
   const char *name KILN_ZERO_;
   const kiln_header *headers KILN_ZERO_;
-  /* A target ID, such as "gfx90a" or "gfx90a:sramecc+:xnack-". Required. */
+  /* A target ID, such as "gfx90a", "gfx90a:sramecc+:xnack-" or "sm_90". Only kiln_get can do
+   * without. */
   const char *target KILN_ZERO_;
   /* "NAME=VALUE", or "NAME" for 1: a macro in HIP and OpenCL C, an integer symbol in assembly. */
   const char *const *params KILN_ZERO_;
@@ -207,7 +214,7 @@ typedef struct kiln_request {
 /* An argument that the caller passes. Those that the runtime fills in are left out. */
 typedef struct kiln_argument {
   const char *name; /* "" where the compiler does not record it */
-  const char *kind; /* as AMDGPU metadata has it: "global_buffer", "by_value", ... */
+  const char *kind; /* as AMDGPU metadata has it: "global_buffer", "by_value", ...; or "unknown" */
   uint32_t offset;
   uint32_t size;
 } kiln_argument;
@@ -217,13 +224,14 @@ typedef struct kiln_metadata {
   const char *name;   /* as in the source or the request: "gemm<float, 32>" */
   const char *symbol; /* what hipModuleGetFunction takes */
   uint32_t wave_size;
-  uint32_t max_block; /* threads */
+  uint32_t max_block;         /* threads */
+  uint32_t required_block[3]; /* OpenCL's reqd_work_group_size, or zeros */
   uint32_t vgprs;
   uint32_t agprs;
   uint32_t sgprs;
   uint32_t lds;     /* static, in bytes per block */
   uint32_t scratch; /* in bytes per thread */
-  uint32_t spills;  /* vector and scalar registers together */
+  uint32_t spills;  /* vector and scalar registers together; on NVIDIA, words stored */
   const kiln_argument *args;
   size_t arg_count;
 } kiln_metadata;
@@ -260,7 +268,7 @@ typedef struct kiln_code {
   /* Every kernel in the code. */
   const kiln_metadata *const *kernels;
   size_t kernel_count;
-  /* The kernel of each entry point that was asked for, in that order. */
+  /* The kernel of each entry point that was asked for, in that order; or else the only one. */
   const kiln_metadata *const *entries;
   size_t entry_count;
 } kiln_code;
@@ -296,6 +304,126 @@ typedef struct kiln_result {
  * `kiln_request requests[] = {*KILN_REQUEST(...), *KILN_REQUEST(...)};` */
 KILN_API size_t kiln_compile_many(kiln *k, const kiln_request *requests, size_t count,
                                   kiln_result *results);
+
+/* ---- Launching ----
+ *
+ * These work on the calling thread's current device, through the HIP runtime or the CUDA driver
+ * that the application has loaded. If it has neither, kiln loads the first that has a device. */
+
+typedef struct kiln_kernel kiln_kernel;
+
+/* Returns the request's first entry point, or its only kernel, loaded on the current device. The
+ * request needs no target. Asking again gives the same kernel until its sources change.
+ *
+ * The kernel is a snapshot that any thread may launch. It lasts until you have called kiln_release
+ * once for each kiln_get, or until kiln_close. */
+KILN_API kiln_kernel *kiln_get(kiln *k, const kiln_request *request, kiln_error **error);
+/* Lets kiln unload the kernel when it needs the room, which resets its global variables. Launches
+ * under way finish first, but a graph that holds the kernel must not run again. Accepts NULL. */
+KILN_API void kiln_release(kiln_kernel *kernel);
+/* Lasts as long as the kernel. `entries[0]` is the kernel's own metadata. */
+KILN_API const kiln_code *kiln_kernel_code(const kiln_kernel *kernel);
+
+/* Up to three extents, as {x}, {x, y} or {x, y, z}. Trailing zeros count as 1; {0} is not given. */
+#ifdef __cplusplus
+extern "C++" struct kiln_extents {
+  uint64_t value[3];
+  kiln_extents() : value{} {}
+  template <class... N, class = std::enable_if_t<(std::is_integral_v<N> && ...)>>
+  kiln_extents(N... extents) : value{static_cast<uint64_t>(extents)...} {}
+};
+#else
+typedef uint64_t kiln_extents[3];
+#endif
+
+typedef struct kiln_launch_options {
+  KILN_SIZE_(kiln_launch_options);
+  /* The grid, as work-items (rounded up to whole blocks) or as blocks. Default: the manifest's. */
+  kiln_extents items KILN_ZERO_;
+  kiln_extents blocks KILN_ZERO_;
+  /* Threads in a block. Default: the manifest's, else the kernel's __launch_bounds__, else the most
+   * that it can have. */
+  kiln_extents block KILN_ZERO_;
+  /* Dynamic shared memory. Default: the manifest's, else none. */
+  size_t shared_bytes KILN_ZERO_;
+  /* A hipStream_t or cudaStream_t, which may be capturing a graph. */
+  void *stream KILN_ZERO_;
+  /* All blocks run at once, and so may wait for each other. */
+  bool cooperative KILN_ZERO_;
+} kiln_launch_options;
+
+#define KILN_LAUNCH(...) KILN_STRUCT_(kiln_launch_options, __VA_ARGS__)
+
+/* Signed and unsigned integers of one size count as one type. */
+typedef enum kiln_type {
+  KILN_TYPE_OTHER,
+  KILN_TYPE_INT8,
+  KILN_TYPE_INT16,
+  KILN_TYPE_INT32,
+  KILN_TYPE_INT64,
+  KILN_TYPE_FLOAT,
+  KILN_TYPE_DOUBLE
+} kiln_type;
+
+/* One argument of a launch. KILN_ARGS fills these in; so may you. */
+typedef struct kiln_arg {
+  const void *value; /* where the argument lies; NULL ends a list */
+  uint32_t size;
+  bool is_pointer;
+  uint8_t type; /* a kiln_type: the argument's own, or that of what it points to */
+} kiln_arg;
+
+/* A launch's arguments by value, each evaluated once: numbers, pointers and structs. In C it takes
+ * up to 32. */
+#define KILN_ARGS(...) KILN_ARGS_(__VA_ARGS__)
+
+/* Checks the launch against the kernel, the manifest and the device, and queues it. Allocates
+ * nothing. `options` may be NULL, and so may `args` for a kernel that has none. */
+KILN_API bool kiln_launch(const kiln_kernel *kernel, const kiln_launch_options *options,
+                          const kiln_arg *args, kiln_error **error);
+
+/* The device address of a __device__ or __constant__ variable in the kernel's module, by its
+ * symbol. Kernels from one code object share a module. `size` may be NULL. */
+KILN_API void *kiln_kernel_global(const kiln_kernel *kernel, const char *symbol, size_t *size,
+                                  kiln_error **error);
+/* How many blocks of the kernel one compute unit can run at once. */
+KILN_API unsigned kiln_kernel_occupancy(const kiln_kernel *kernel, unsigned block_threads,
+                                        size_t shared_bytes, kiln_error **error);
+
+typedef struct kiln_timing {
+  double seconds; /* of one launch: the median, by the device's clock */
+  uint64_t bytes; /* in its buffers, which a launch is taken to read or write once each */
+} kiln_timing;
+
+/* Times a manifest's kernel on generated inputs, as its `args` describe them. `values` holds
+ * "NAME=VALUE" in place of the scalars' defaults, and may be NULL. */
+KILN_API kiln_timing kiln_measure(const kiln_kernel *kernel, const char *const *values,
+                                  kiln_error **error);
+
+/* ---- Devices ---- */
+
+typedef struct kiln_device {
+  int index;
+  const char *name;
+  const char *target; /* such as "gfx942:sramecc+:xnack-" or "sm_90" */
+  unsigned compute_units;
+  unsigned wave_size;
+  size_t shared_bytes; /* the most that a block can have */
+} kiln_device;
+
+/* 0, with an error that says why, if there is none. */
+KILN_API int kiln_device_count(kiln *k, kiln_error **error);
+/* The calling thread's. It lasts as long as the handle. */
+KILN_API const kiln_device *kiln_current_device(kiln *k, kiln_error **error);
+
+/* For programs that do not call the runtime themselves; hipSetDevice, hipMalloc and the rest do as
+ * well. A copy goes in either direction, after earlier launches on the default stream. */
+KILN_API bool kiln_use_device(kiln *k, int index, kiln_error **error);
+KILN_API void *kiln_device_alloc(kiln *k, size_t size, kiln_error **error);
+KILN_API bool kiln_device_copy(kiln *k, void *to, const void *from, size_t size,
+                               kiln_error **error);
+/* Accepts NULL. */
+KILN_API void kiln_device_free(kiln *k, void *address);
 
 /* ---- Prewarming ---- */
 
@@ -367,6 +495,7 @@ typedef struct kiln_stats {
   uint64_t compiles KILN_ZERO_;
   uint64_t compiles_with_prelude KILN_ZERO_;
   uint64_t workers_started KILN_ZERO_;
+  uint64_t modules_loaded KILN_ZERO_; /* now */
 } kiln_stats;
 
 /* Fills `stats`, whose struct_size the caller has set. If the cache cannot be read, that is an
@@ -390,6 +519,9 @@ typedef struct kiln_setup {
   unsigned workers;
   const char *cache_file;
   const char *cache_problem; /* NULL if the cache can be written */
+  /* NVRTC, for NVIDIA's targets: NULL and empty if none loads. */
+  const char *nvrtc_version;
+  const char *const *nvrtc_processors;
 } kiln_setup;
 
 /* Starts a worker to prove that the toolchain loads. Free the result with kiln_setup_free. */
@@ -400,5 +532,7 @@ KILN_API void kiln_setup_free(const kiln_setup *setup);
 #ifdef __cplusplus
 }
 #endif
+
+#include "arguments.h"
 
 #endif

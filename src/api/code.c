@@ -71,6 +71,7 @@ static void find_entry_points(code_view *view, const job *request, kernel_list a
     if (!kernel) return;
     PUSH(&view->memory, asked, kernel);
   }
+  if (!asked.count && all.count == 1) asked = all;
   view->code.entries = asked.items;
   view->code.entry_count = asked.count;
   const kernel_list checked = asked.count ? asked : all;

@@ -21,7 +21,12 @@ static void after_fork(bool in_child) {
   DL_FOREACH(open_handles, k) {
     store_after_fork(&k->cache);
     pool_after_fork(&k->workers, in_child);
-    if (in_child) k->claimed_preludes.count = 0;
+    if (in_child) {
+      k->claimed_preludes.count = 0;
+      // What is on the device is the parent's, and no runtime lets a child touch it.
+      gpus_init(&k->gpus);
+      kernel_table_init(&k->loaded, k->loaded.limit);
+    }
     pthread_mutex_unlock(&k->lock);
   }
   pthread_mutex_unlock(&lock);

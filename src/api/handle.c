@@ -34,9 +34,13 @@ static const char *given_or_from(const char *given, const char *variable) {
 static bool set_up(kiln *k, const kiln_options *options, kiln_error **error) {
   arena *memory = &k->memory;
   const char *prefix = given_or_from(options->rocm, "KILN_ROCM");
+  const char *cuda = given_or_from(options->cuda, "KILN_CUDA");
   k->log = logger_from(options);
   k->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-  k->toolchains.prefix = prefix ? path_absolute(memory, prefix) : NULL;
+  k->toolchains[PLATFORM_AMD].prefix = prefix ? path_absolute(memory, prefix) : NULL;
+  k->toolchains[PLATFORM_NVIDIA].prefix = cuda ? path_absolute(memory, cuda) : NULL;
+  gpus_init(&k->gpus);
+  kernel_table_init(&k->loaded, options->kernel_limit);
   k->worker_program = discover_worker(memory);
   store_init(&k->cache, memory, options, &k->log);
   pool_init(&k->workers, options->workers, options->idle_seconds);
@@ -65,6 +69,8 @@ kiln *kiln_open(const kiln_options *options, kiln_error **error) {
 
 void kiln_close(kiln *k) {
   if (!k) return;
+  kernel_table_free(&k->loaded);
+  gpus_free(&k->gpus);
   pool_free(&k->workers);
   fork_unwatch(k);
   store_free(&k->cache);

@@ -1,6 +1,8 @@
 // What a kiln handle holds.
 #pragma once
 
+#include "api/gpus.h"
+#include "api/kernels.h"
 #include "compile/pool.h"
 #include "resolve/resolve.h"
 #include "store/store.h"
@@ -20,9 +22,11 @@ struct kiln {
   const char *worker_program;
   store cache;
   pool workers;
+  gpus gpus;
+  kernel_table loaded;
 
   pthread_mutex_t lock;
-  toolchains toolchains;
+  toolchains toolchains[PLATFORM_COUNT];
   VECTOR(digest) claimed_preludes; // being made, or not to be tried again
 
   struct {

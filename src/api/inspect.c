@@ -31,7 +31,8 @@ bool kiln_get_stats(kiln *k, kiln_stats *stats, kiln_error **error) {
                      .disk_hits = k->counts.disk_hits,
                      .compiles = k->counts.compiles,
                      .compiles_with_prelude = k->counts.compiles_with_prelude,
-                     .workers_started = k->counts.workers_started};
+                     .workers_started = k->counts.workers_started,
+                     .modules_loaded = k->loaded.module_count};
   if (!stats->struct_size)
     error_set(&cause, KILN_ERROR_INPUT, "struct_size is not set to sizeof(kiln_stats)");
   const bool measured = store_measure(&k->cache, &ours, &cause);

@@ -23,7 +23,8 @@ static void keep(kiln *k, const job *request, const toolchain *tools, entry *mad
   log_at(&k->log, KILN_LOG_INFO, "compiled %s: %s for %s in %.0f ms%s", made->summary.key,
          request->kernel, request->target.id, 1e3 * made->summary.compile_seconds,
          compiled->used_prelude ? ", with a prelude" : "");
-  if (*compiled->unkeepable)
+  made->unkeepable = *compiled->unkeepable;
+  if (made->unkeepable)
     made->not_stored =
         arena_text(&made->memory, job_show_paths(request, &made->memory, compiled->unkeepable));
   else

@@ -37,7 +37,8 @@ static void run_making(work *self, worker *assigned) {
   prelude_need *need = &((making *)self)->need;
   arena memory = {0};
   kiln_error *error = NULL;
-  const toolchain *tools = toolchain_in_worker(need->k, assigned, need->request, NULL, &error);
+  const toolchain *tools =
+      toolchain_in_worker(need->k, PLATFORM_AMD, assigned, need->request, NULL, &error);
   if (tools && digest_equal(&tools->identity, &need->tools->identity)) {
     worker_set_limits(assigned, PRELUDE_SECONDS, NULL);
     const bytes prelude = session_precompile(assigned, need->request, &self->key, &memory, &error);

@@ -13,7 +13,7 @@ typedef struct sweep {
   arena memory;
   targets wanted;
   const manifest_kernel *kernel;
-  const target *gpu;
+  const target *target;
   VECTOR(kiln_task *) in_flight;
   size_t window;
   uint64_t work_seen;
@@ -78,7 +78,7 @@ static bool wait_until_at_most(sweep *state, size_t most) {
 static bool start_variant(void *user, strings params) {
   sweep *state = user;
   const kiln_progress variant = {
-      .kernel = state->kernel->name, .target = state->gpu->id, .params = strings_list(params)};
+      .kernel = state->kernel->name, .target = state->target->id, .params = strings_list(params)};
   kiln_error *failure = NULL;
   kiln_task *task = task_start(state->k,
                                KILN_REQUEST(.kernel = variant.kernel, .target = variant.target,
@@ -106,8 +106,8 @@ static bool count_variant(void *user, strings params) {
 
 // Finds the manifest's mistakes before anything is compiled.
 static bool plan_kernel(sweep *state, const manifest_kernel *kernel) {
-  const targets gpus = targets_of(state, kernel);
-  if (!gpus.count && !state->options->targets)
+  const targets ids = targets_of(state, kernel);
+  if (!ids.count && !state->wanted.count)
     return FAIL(state->error, KILN_ERROR_INPUT,
                 "%s: kernel '%s' has no targets; list some under 'targets' or give one",
                 kernel->place, kernel->name);
@@ -115,40 +115,41 @@ static bool plan_kernel(sweep *state, const manifest_kernel *kernel) {
   if (!sources_check(kernel, state->error) ||
       !variants_visit(kernel, count_variant, &variants, state->error))
     return false;
-  if (!variants || !gpus.count)
+  if (!variants || !ids.count)
     log_at(&state->k->log, KILN_LOG_WARNING, "%s: kernel '%s' is left out: %s", kernel->place,
            kernel->name,
            variants ? "it is for none of these targets" : "no variant meets its requirements");
-  state->counts.total += variants * gpus.count;
+  state->counts.total += variants * ids.count;
   return true;
 }
 
-static bool check_targets(sweep *state, const toolchain *tools, targets gpus) {
-  EACH(gpu, gpus) {
-    if (toolchain_check_target(tools, gpu, state->error)) continue;
-    if (!state->options->targets) manifest_blame_target(state->k->kernels, gpu, state->error);
+static bool check_targets(sweep *state, targets ids) {
+  EACH(id, ids) {
+    const toolchain *tools = toolchain_known(state->k, id->platform);
+    if (!tools || !toolchain_is_unchanged(tools))
+      tools = toolchain_load(state->k, id->platform, state->error);
+    if (!tools) return false;
+    if (toolchain_check_target(tools, id, state->error)) continue;
+    if (!state->options->targets) manifest_blame_target(state->k->kernels, id, state->error);
     return false;
   }
   return true;
 }
 
 static bool check_all_targets(sweep *state) {
-  const toolchain *tools = toolchain_known(state->k);
-  if (!tools || !toolchain_is_unchanged(tools)) tools = toolchain_load(state->k, state->error);
-  if (!tools || !check_targets(state, tools, state->wanted)) return false;
   EACH(kernel, state->k->kernels->kernels)
-    if (!check_targets(state, tools, targets_of(state, kernel))) return false;
-  return true;
+    if (!check_targets(state, targets_of(state, kernel))) return false;
+  return check_targets(state, state->wanted);
 }
 
 static bool plan(sweep *state) {
   const manifest *all = state->k->kernels;
   if (!all) return FAIL(state->error, KILN_ERROR_INPUT, "prewarming needs a manifest");
   if (!state->options->targets) state->wanted = all->targets;
-  EACH_LISTED(id, state->options->targets) {
-    target gpu;
-    if (!target_parse(*id, &gpu, state->error)) return false;
-    targets_add(&state->memory, &state->wanted, &gpu);
+  EACH_LISTED(text, state->options->targets) {
+    target id;
+    if (!target_parse(*text, &id, state->error)) return false;
+    targets_add(&state->memory, &state->wanted, &id);
   }
   EACH(kernel, all->kernels)
     if (!plan_kernel(state, kernel)) return false;
@@ -162,11 +163,11 @@ static bool plan(sweep *state) {
 
 static void run(sweep *state) {
   EACH(kernel, state->k->kernels->kernels) {
-    const targets gpus = targets_of(state, kernel);
+    const targets ids = targets_of(state, kernel);
     if (!arena_check(&state->memory, state->error)) return;
-    EACH(gpu, gpus) {
+    EACH(id, ids) {
       state->kernel = kernel;
-      state->gpu = gpu;
+      state->target = id;
       if (!variants_visit(kernel, start_variant, state, state->error)) return;
     }
   }

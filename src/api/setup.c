@@ -4,6 +4,7 @@
 
 typedef struct setup_view {
   arena memory;
+  strings environment;
   kiln_setup setup;
 } setup_view;
 
@@ -23,12 +24,21 @@ static void describe_toolchain(kiln *k, const toolchain *tools, arena *memory, k
   setup->comgr_version = arena_text(memory, tools->comgr_version);
   setup->libraries = strings_list(libraries);
   setup->processors = strings_list(toolchain_processor_names(tools, memory));
-  pthread_mutex_lock(&k->lock);
-  if (k->toolchains.site) setup->found_by = k->toolchains.site->found_by;
-  pthread_mutex_unlock(&k->lock);
+  kiln_error *error = NULL;
+  const toolchain_site *site = toolchain_find_site(k, PLATFORM_AMD, &error);
+  if (site) setup->found_by = site->found_by;
+  kiln_error_clear(&error);
 }
 
-static void describe(kiln *k, arena *memory, kiln_setup *setup) {
+static void note_variable(void *user, const char *variable) {
+  setup_view *view = user;
+  PUSH(&view->memory, view->environment, arena_text(&view->memory, variable));
+}
+
+static void describe(kiln *k, setup_view *view) {
+  arena *memory = &view->memory;
+  kiln_setup *setup = &view->setup;
+  options_visit_environment(note_variable, view);
   const char *const *none = strings_list((strings){0});
   *setup =
       (kiln_setup){.toolchain = "",
@@ -37,14 +47,18 @@ static void describe(kiln *k, arena *memory, kiln_setup *setup) {
                    .comgr_version = "",
                    .libraries = none,
                    .processors = none,
-                   .environment = strings_list(options_environment_as_set(memory)),
+                   .environment = strings_list(view->environment),
                    .worker = arena_text(memory, k->worker_program),
                    .workers = pool_size(&k->workers),
                    .cache_file = arena_text(memory, k->cache.disk.path ? k->cache.disk.path : "")};
   kiln_error *problem = NULL;
-  const toolchain *tools = toolchain_load(k, &problem);
+  const toolchain *tools = toolchain_load(k, PLATFORM_AMD, &problem);
   if (tools) describe_toolchain(k, tools, memory, setup);
   setup->toolchain_problem = as_problem(memory, &problem);
+  tools = toolchain_load(k, PLATFORM_NVIDIA, &problem);
+  setup->nvrtc_version = tools ? arena_text(memory, tools->hip_version) : NULL;
+  setup->nvrtc_processors = tools ? strings_list(toolchain_processor_names(tools, memory)) : none;
+  kiln_error_clear(&problem);
   store_check_writable(&k->cache, &problem);
   setup->cache_problem = as_problem(memory, &problem);
 }
@@ -52,7 +66,7 @@ static void describe(kiln *k, arena *memory, kiln_setup *setup) {
 const kiln_setup *kiln_get_setup(kiln *k, kiln_error **error) {
   if (!handle_is_usable(k, error)) return NULL;
   setup_view *view = arena_new_owner(sizeof *view);
-  if (view) describe(k, &view->memory, &view->setup);
+  if (view) describe(k, view);
   if (view && !view->memory.failed) return &view->setup;
   if (view) arena_free(&view->memory);
   if (error) error_set_no_memory(error);

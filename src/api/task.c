@@ -20,10 +20,11 @@ static bool look_up(kiln_task *task, const toolchain *tools) {
 
 static void serve_once(kiln_task *task, worker *assigned, bool use_prelude) {
   // While it waited, another task or process may have compiled the same.
-  const toolchain *known = toolchain_known(task->k);
+  const platform kind = task->request->target.platform;
+  const toolchain *known = toolchain_known(task->k, kind);
   if (known && toolchain_is_unchanged(known) && look_up(task, known)) return;
-  const toolchain *loaded =
-      toolchain_in_worker(task->k, assigned, task->request, &task->work.cancelled, &task->error);
+  const toolchain *loaded = toolchain_in_worker(task->k, kind, assigned, task->request,
+                                                &task->work.cancelled, &task->error);
   if (!loaded || (loaded != known && look_up(task, loaded))) return;
   task->origin = KILN_ORIGIN_COMPILED;
   task->found = miss_compile(task, assigned, loaded, use_prelude);
@@ -59,7 +60,7 @@ kiln_task *task_start(kiln *k, const kiln_request *request, task_mode mode, kiln
     return NULL;
   }
   *task = (kiln_task){{.run = run_task, .key = resolved->hash}, k, resolved, mode, .queued = false};
-  const toolchain *known = toolchain_known(k);
+  const toolchain *known = toolchain_known(k, resolved->target.platform);
   // An upgrade may have brought the target that the remembered toolchain lacks.
   if (known && look_up(task, known) && (!task->error || toolchain_is_unchanged(known))) return task;
   kiln_error_clear(&task->error);
@@ -83,8 +84,12 @@ static void explain(kiln_task *task) {
   arena_free(&memory);
 }
 
-const kiln_code *task_finish(kiln_task *task, kiln_error **error) {
+void task_await(kiln_task *task) {
   if (task->queued) pool_wait(&task->k->workers, &task->work);
+}
+
+const kiln_code *task_finish(kiln_task *task, kiln_error **error) {
+  task_await(task);
   const kiln_code *code =
       task->found ? code_new(task->found, task->request, task->origin, &task->error) : NULL;
   if (!code && task->mode != TASK_LOOK_ONLY)

@@ -23,5 +23,6 @@ struct kiln_task {
 };
 
 kiln_task *task_start(kiln *k, const kiln_request *request, task_mode mode, kiln_error **error);
+void task_await(kiln_task *task);
 // Waits for the task and frees it.
 const kiln_code *task_finish(kiln_task *task, kiln_error **error);

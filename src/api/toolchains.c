@@ -5,14 +5,15 @@
 enum { IDENTIFY_SECONDS = 600 };
 
 // Call with the lock held.
-static const toolchain_site *find_site(kiln *k, kiln_error **error) {
-  toolchains *all = &k->toolchains;
+static const toolchain_site *find_site(kiln *k, platform kind, kiln_error **error) {
+  toolchains *all = &k->toolchains[kind];
   // After an upgrade the libraries may have other names.
-  if (all->site && file_exists(all->site->hiprtc) && file_exists(all->site->comgr))
+  if (all->site && file_exists(all->site->hiprtc) &&
+      (!all->site->comgr || file_exists(all->site->comgr)))
     return all->site;
   // A search that finds nothing is repeated by each request, and must not pile up in the handle.
   arena trial = {0};
-  all->site = discover_toolchain(&trial, all->prefix, error);
+  all->site = discover_toolchain(&trial, kind, all->prefix, error);
   if (all->site)
     arena_absorb(&k->memory, &trial);
   else
@@ -20,12 +21,19 @@ static const toolchain_site *find_site(kiln *k, kiln_error **error) {
   return all->site;
 }
 
-const toolchain *toolchain_known(kiln *k) {
-  toolchains *all = &k->toolchains;
+const toolchain_site *toolchain_find_site(kiln *k, platform kind, kiln_error **error) {
+  pthread_mutex_lock(&k->lock);
+  const toolchain_site *site = find_site(k, kind, error);
+  pthread_mutex_unlock(&k->lock);
+  return site;
+}
+
+const toolchain *toolchain_known(kiln *k, platform kind) {
+  toolchains *all = &k->toolchains[kind];
   if (all->current) return all->current;
   kiln_error *error = NULL;
   pthread_mutex_lock(&k->lock);
-  if (!all->site && find_site(k, &error)) {
+  if (!all->site && find_site(k, kind, &error)) {
     const toolchain *stored = store_find_toolchain(&k->cache, all->site->name, &k->memory);
     if (stored && toolchain_is_unchanged(stored)) all->current = stored;
   }
@@ -34,14 +42,14 @@ const toolchain *toolchain_known(kiln *k) {
   return all->current;
 }
 
-static const toolchain *adopt(kiln *k, const toolchain *loaded, kiln_error **error) {
+static const toolchain *adopt(kiln *k, platform kind, const toolchain *loaded, kiln_error **error) {
   buffer record = {0};
   codec io = codec_writer(&record);
   toolchain_codec(&io, (toolchain *)loaded);
   pthread_mutex_lock(&k->lock);
   const toolchain *copy = toolchain_from_record(&k->memory, buffer_bytes(&record));
-  const toolchain_site *site = k->toolchains.site;
-  if (copy) k->toolchains.current = copy;
+  const toolchain_site *site = k->toolchains[kind].site;
+  if (copy) k->toolchains[kind].current = copy;
   pthread_mutex_unlock(&k->lock);
   if (copy && site) store_put_toolchain(&k->cache, site->name, buffer_bytes(&record));
   if (!copy) error_set_no_memory(error);
@@ -49,11 +57,9 @@ static const toolchain *adopt(kiln *k, const toolchain *loaded, kiln_error **err
   return copy;
 }
 
-static bool start_worker(kiln *k, worker *assigned, const job *next, const atomic_bool *cancelled,
-                         kiln_error **error) {
-  pthread_mutex_lock(&k->lock);
-  const toolchain_site *site = find_site(k, error);
-  pthread_mutex_unlock(&k->lock);
+static bool start_worker(kiln *k, platform kind, worker *assigned, const job *next,
+                         const atomic_bool *cancelled, kiln_error **error) {
+  const toolchain_site *site = toolchain_find_site(k, kind, error);
   if (!site || !worker_start(assigned, k->worker_program, site,
                              next ? next->environment : (strings){0}, cancelled, error))
     return false;
@@ -62,32 +68,36 @@ static bool start_worker(kiln *k, worker *assigned, const job *next, const atomi
   return true;
 }
 
-const toolchain *toolchain_in_worker(kiln *k, worker *assigned, const job *next,
+const toolchain *toolchain_in_worker(kiln *k, platform kind, worker *assigned, const job *next,
                                      const atomic_bool *cancelled, kiln_error **error) {
-  const toolchain *known = toolchain_known(k);
-  if (!worker_suits(assigned, next) && !start_worker(k, assigned, next, cancelled, error))
+  const toolchain *known = toolchain_known(k, kind);
+  if (!worker_suits(assigned, kind, next) &&
+      !start_worker(k, kind, assigned, next, cancelled, error))
     return NULL;
-  if (!known) known = k->toolchains.current;
+  if (!known) known = k->toolchains[kind].current;
   if (known && toolchain_same_libraries(known, &assigned->tools)) return known;
   worker_set_limits(assigned, IDENTIFY_SECONDS, cancelled);
   toolchain loaded = assigned->tools;
-  return session_identify(assigned, &loaded.identity, error) ? adopt(k, &loaded, error) : NULL;
+  return session_identify(assigned, &loaded.identity, error) ? adopt(k, kind, &loaded, error)
+                                                             : NULL;
 }
 
 typedef struct loading {
   work work;
   kiln *k;
+  platform kind;
   const toolchain *tools;
   kiln_error **error;
 } loading;
 
 static void run_loading(work *self, worker *assigned) {
   loading *state = (loading *)self;
-  state->tools = toolchain_in_worker(state->k, assigned, NULL, &self->cancelled, state->error);
+  state->tools =
+      toolchain_in_worker(state->k, state->kind, assigned, NULL, &self->cancelled, state->error);
 }
 
-const toolchain *toolchain_load(kiln *k, kiln_error **error) {
-  loading state = {.work.run = run_loading, .k = k, .error = error};
+const toolchain *toolchain_load(kiln *k, platform kind, kiln_error **error) {
+  loading state = {.work.run = run_loading, .k = k, .kind = kind, .error = error};
   if (pool_submit(&k->workers, &state.work, error)) pool_wait(&k->workers, &state.work);
   return state.tools;
 }

@@ -31,8 +31,8 @@ static bool has_hung_up(const worker *self, int wait_ms) {
   return poll(&watched, 1, wait_ms) > 0;
 }
 
-bool worker_suits(const worker *self, const job *next) {
-  if (!self->running || self->jobs >= JOB_LIMIT || has_hung_up(self, 0) ||
+bool worker_suits(const worker *self, platform kind, const job *next) {
+  if (!self->running || self->platform != kind || self->jobs >= JOB_LIMIT || has_hung_up(self, 0) ||
       !toolchain_is_unchanged(&self->tools))
     return false;
   return !next || (strings_equal(self->environment, next->environment) &&
@@ -120,8 +120,8 @@ static strings full_environment(worker *self, const toolchain_site *site, string
   EACH(variable, environment) PUSH(memory, self->environment, arena_text(memory, *variable));
   strings all = {0};
   strings_add_all(memory, &all, self->environment.items);
-  // COMgr's own files go in the worker's folder, and its own cache would only repeat ours.
-  strings_add_all(memory, &all, KILN_LIST("TMPDIR=.", "AMD_COMGR_CACHE=0"));
+  // COMgr's own files go in the worker's folder, and a compiler's own cache would repeat ours.
+  strings_add_all(memory, &all, KILN_LIST("TMPDIR=.", "AMD_COMGR_CACHE=0", "CUDA_CACHE_DISABLE=1"));
   PUSH(memory, all, arena_format(memory, "LD_LIBRARY_PATH=%s", site->library_path));
   return all;
 }
@@ -184,6 +184,7 @@ static bool read_greeting(worker *self, const char *program, kiln_error **error)
 bool worker_start(worker *self, const char *program, const toolchain_site *site,
                   strings environment, const atomic_bool *cancelled, kiln_error **error) {
   worker_stop(self);
+  self->platform = site->comgr ? PLATFORM_AMD : PLATFORM_NVIDIA;
   spawn_plan plan = {.arguments = command_line(&self->memory, program, site).items,
                      .environment = full_environment(self, site, environment).items};
   worker_set_limits(self, START_SECONDS, cancelled);

@@ -9,6 +9,7 @@
 
 typedef struct worker {
   bool running;
+  platform platform;
   arena memory;
   channel link;
   double time_limit; // that the link's deadline came from
@@ -22,7 +23,7 @@ typedef struct worker {
 } worker;
 
 // Whether a running worker would compile the job exactly as a new one would. `next` may be NULL.
-bool worker_suits(const worker *self, const job *next);
+bool worker_suits(const worker *self, platform kind, const job *next);
 bool worker_start(worker *self, const char *program, const toolchain_site *site,
                   strings environment, const atomic_bool *cancelled, kiln_error **error);
 // Ends it at once and removes its folder. Does nothing if it is not running.

@@ -35,9 +35,17 @@ static void codec_argument(codec *io, kiln_argument *value) {
 static void codec_kernel(codec *io, kiln_metadata *value) {
   codec_text(io, &value->name);
   codec_text(io, &value->symbol);
-  uint32_t *const numbers[] = {&value->wave_size, &value->max_block, &value->vgprs,
-                               &value->agprs,     &value->sgprs,     &value->lds,
-                               &value->scratch,   &value->spills};
+  uint32_t *const numbers[] = {&value->wave_size,
+                               &value->max_block,
+                               &value->vgprs,
+                               &value->agprs,
+                               &value->sgprs,
+                               &value->lds,
+                               &value->scratch,
+                               &value->spills,
+                               &value->required_block[0],
+                               &value->required_block[1],
+                               &value->required_block[2]};
   for (size_t i = 0; i < COUNT_OF(numbers); i++) CODEC_NUMBER(io, *numbers[i]);
   VECTOR(kiln_argument) args = {(kiln_argument *)value->args, value->arg_count};
   CODEC_VECTOR(io, args, codec_argument);

@@ -35,6 +35,7 @@ typedef struct entry {
   strings instance_symbols; // one for each of the job's instances
   uint32_t calls;           // functions that were not inlined
 
+  bool unkeepable;        // no later request may have this code
   const char *not_stored; // why it is not on disk, or NULL
 } entry;
 

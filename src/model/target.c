@@ -32,13 +32,18 @@ static bool parse_feature(const char *text, size_t size, target *out, kiln_error
 }
 
 static bool parse_processor(const char *text, size_t size, target *out, kiln_error **error) {
-  bool valid = size > 3 && size < PROCESSOR_SIZE && strncasecmp(text, "gfx", 3) == 0;
-  for (size_t i = 0; valid && i < size; i++) {
+  enum { PREFIX_SIZE = 3 };
+  out->platform = strncasecmp(text, "sm_", PREFIX_SIZE) == 0 ? PLATFORM_NVIDIA : PLATFORM_AMD;
+  const char *prefix = out->platform == PLATFORM_NVIDIA ? "sm_" : "gfx";
+  bool valid =
+      size > PREFIX_SIZE && size < PROCESSOR_SIZE && strncasecmp(text, prefix, PREFIX_SIZE) == 0;
+  memcpy(out->processor, prefix, PREFIX_SIZE);
+  for (size_t i = PREFIX_SIZE; valid && i < size; i++) {
     valid = text[i] == '-' || (identifier_char(text[i]) && text[i] != '_');
     out->processor[i] = (char)(text[i] | 0x20);
   }
-  return valid ||
-         FAIL(error, KILN_ERROR_INPUT, "expected an ID such as gfx90a or gfx90a:sramecc+:xnack-");
+  return valid || FAIL(error, KILN_ERROR_INPUT,
+                       "expected an ID such as gfx90a, gfx90a:sramecc+:xnack- or sm_90");
 }
 
 bool target_parse(const char *text, target *out, kiln_error **error) {
@@ -65,6 +70,27 @@ bool target_merge(const target *a, const target *b, target *out) {
   }
   write_id(out);
   return true;
+}
+
+bool target_builds_on(const target *gpu, const char *processor) {
+  if (!text_starts(gpu->processor, processor)) return false;
+  const char *suffix = gpu->processor + strlen(processor);
+  return !*suffix ||
+         (gpu->platform == PLATFORM_NVIDIA && (text_equal(suffix, "a") || text_equal(suffix, "f")));
+}
+
+bool target_serves(const target *built, const target *device) {
+  for (size_t i = 0; i < FEATURE_COUNT; i++)
+    if (built->features[i] && built->features[i] != device->features[i]) return false;
+  return target_builds_on(built, device->processor);
+}
+
+target target_with_features(const target *gpu, unsigned kept) {
+  target fewer = *gpu;
+  for (size_t i = 0; i < FEATURE_COUNT; i++)
+    if (!(kept >> i & 1)) fewer.features[i] = 0;
+  write_id(&fewer);
+  return fewer;
 }
 
 bool target_is_rdna(const target *gpu) { return text_starts(gpu->processor, "gfx1"); }

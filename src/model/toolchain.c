@@ -63,11 +63,14 @@ static bool check_features(const toolchain_processor *processor, const target *g
 
 bool toolchain_check_target(const toolchain *tools, const target *gpu, kiln_error **error) {
   EACH(processor, tools->processors)
-    if (text_equal(processor->name, gpu->processor)) return check_features(processor, gpu, error);
+    if (target_builds_on(gpu, processor->name)) return check_features(processor, gpu, error);
   arena memory = {0};
   const strings names = toolchain_processor_names(tools, &memory);
-  error_set(error, KILN_ERROR_INPUT, "unknown target '%s'; HIP %s with COMgr %s supports %s",
-            gpu->processor, tools->hip_version, tools->comgr_version,
+  const char *name =
+      gpu->platform == PLATFORM_NVIDIA
+          ? arena_format(&memory, "NVRTC %s", tools->hip_version)
+          : arena_format(&memory, "HIP %s with COMgr %s", tools->hip_version, tools->comgr_version);
+  error_set(error, KILN_ERROR_INPUT, "unknown target '%s'; %s supports %s", gpu->processor, name,
             strings_join(&memory, names.items, ", "));
   arena_free(&memory);
   return false;

@@ -1,4 +1,4 @@
-// A ROCm installation, as a worker found it on loading its libraries.
+// A ROCm installation or a CUDA toolkit, as a worker found it on loading its libraries.
 #pragma once
 
 #include "base/codec.h"
@@ -16,7 +16,7 @@ typedef struct toolchain_processor {
 } toolchain_processor;
 
 typedef struct toolchain {
-  const char *hip_version, *comgr_version;
+  const char *hip_version, *comgr_version; // on NVIDIA, NVRTC's version and ""
   VECTOR(toolchain_library) libraries;
   VECTOR(toolchain_processor) processors;
   digest identity; // of the libraries' content; their stamps say whether it still holds

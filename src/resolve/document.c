@@ -196,6 +196,12 @@ members document_known_members(document *in, yaml_node_t *node, const char *what
   return *in->error ? (members){0} : all;
 }
 
+yaml_node_t *member_value(members all, const char *key) {
+  EACH(found, all)
+    if (text_equal(found->key, key)) return found->value;
+  return NULL;
+}
+
 nodes document_items(document *in, yaml_node_t *node, const char *what) {
   nodes items = {0};
   if (is_nothing(in, node)) return items;

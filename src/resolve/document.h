@@ -42,6 +42,8 @@ members document_members(document *in, yaml_node_t *node, const char *what);
 // Like document_members, for keys from fixed lists. Each key comes back spelt as it is listed.
 members document_known_members(document *in, yaml_node_t *node, const char *what,
                                const char *const *keys, const char *const *more_keys);
+// NULL if no member has the key.
+yaml_node_t *member_value(members all, const char *key);
 // A lone value counts as a list of one.
 nodes document_items(document *in, yaml_node_t *node, const char *what);
 const char *document_text(document *in, yaml_node_t *node, const char *what);

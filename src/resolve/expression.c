@@ -8,7 +8,7 @@
 
 typedef struct parser {
   const char *start, *at;
-  strings params;
+  const scope *names;
   int depth;
   kiln_error **error;
 } parser;
@@ -54,7 +54,7 @@ static int64_t parse_number(parser *in) {
 static int64_t value_of(parser *in, const char *param) {
   int64_t value = 0;
   kiln_error *cause = NULL;
-  if (!expression_evaluate(param_value(param), (strings){0}, &value, &cause))
+  if (!expression_evaluate(param_value(param), &(scope){0}, &value, &cause))
     error_set(in->error, KILN_ERROR_INPUT, "%s is not an integer", param);
   kiln_error_clear(&cause);
   return value;
@@ -64,11 +64,13 @@ static int64_t parse_name(parser *in, bool live) {
   const char *name = in->at;
   const size_t size = identifier_size(name);
   in->at += size;
-  const char *const *param = params_find(in->params, name, size);
+  EACH(number, in->names->numbers)
+    if (strncmp(number->name, name, size) == 0 && !number->name[size]) return number->value;
+  const char *const *param = params_find(in->names->params, name, size);
   if (param) return live ? value_of(in, *param) : 0;
   if (size == strlen("true") && text_starts(name, "true")) return 1;
   if (size == strlen("false") && text_starts(name, "false")) return 0;
-  params_reject_unknown(in->params, name, size, in->error);
+  params_reject_unknown(in->names->params, name, size, in->error);
   return 0;
 }
 
@@ -140,8 +142,9 @@ static int64_t apply(parser *in, const char *spelling, int64_t a, int64_t b) {
 
 static const binary_operator *accept_operator(parser *in, int lowest) {
   const char *before = in->at;
-  for (size_t i = 0; i < COUNT_OF(operators); i++) {
-    if (!accept(in, operators[i].spelling)) continue;
+  accept(in, "");
+  for (size_t i = 0; *in->at && i < COUNT_OF(operators); i++) {
+    if (*in->at != *operators[i].spelling || !accept(in, operators[i].spelling)) continue;
     if (operators[i].precedence >= lowest) return &operators[i];
     break;
   }
@@ -168,20 +171,20 @@ static int64_t parse_conditional(parser *in, bool live) {
   return condition ? if_true : if_false;
 }
 
-static int64_t parse_whole(const char *text, strings params, bool live, kiln_error **error) {
-  parser in = {.start = text, .at = text, .params = params, .error = error};
+static int64_t parse_whole(const char *text, const scope *names, bool live, kiln_error **error) {
+  parser in = {.start = text, .at = text, .names = names, .error = error};
   const int64_t value = parse_conditional(&in, live);
   if (accept(&in, "") && *in.at) reject(&in, "expected an operator");
   error_add_context(error, "in \"%.200s\"", text);
   return value;
 }
 
-bool expression_evaluate(const char *text, strings params, int64_t *value, kiln_error **error) {
-  *value = parse_whole(text, params, true, error);
+bool expression_evaluate(const char *text, const scope *names, int64_t *value, kiln_error **error) {
+  *value = parse_whole(text, names, true, error);
   return !*error;
 }
 
-bool expression_check(const char *text, strings params, kiln_error **error) {
-  parse_whole(text, params, false, error);
+bool expression_check(const char *text, const scope *names, kiln_error **error) {
+  parse_whole(text, names, false, error);
   return !*error;
 }

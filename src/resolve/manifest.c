@@ -6,24 +6,13 @@
 
 enum { TARGET_COUNT_LIMIT = 1024 };
 
-static const char *const kernel_keys[] = {"source", "entry",   "targets", "params",
-                                          "tune",   "require", "batch",   NULL};
+static const char *const kernel_keys[] = {"source",  "entry", "targets",        "params", "tune",
+                                          "require", "batch", LAUNCH_SPEC_KEYS, NULL};
 
 void targets_add(arena *memory, targets *list, const target *gpu) {
   EACH(listed, *list)
     if (text_equal(listed->id, gpu->id)) return;
   PUSH(memory, *list, *gpu);
-}
-
-static const member *member_named(members all, const char *key) {
-  EACH(found, all)
-    if (text_equal(found->key, key)) return found;
-  return NULL;
-}
-
-static yaml_node_t *value_of(members all, const char *key) {
-  const member *found = member_named(all, key);
-  return found ? found->value : NULL;
 }
 
 static targets read_targets(document *in, yaml_node_t *node, manifest *whole) {
@@ -82,7 +71,7 @@ static void read_axis(document *in, const member *found, manifest_kernel *kernel
 }
 
 static void read_axes(document *in, members keys, const char *key, manifest_kernel *kernel) {
-  const members all = document_members(in, value_of(keys, key), key);
+  const members all = document_members(in, member_value(keys, key), key);
   EACH(found, all) read_axis(in, found, kernel);
 }
 
@@ -91,7 +80,7 @@ static void read_requirements(document *in, yaml_node_t *node, manifest_kernel *
   EACH(item, items) {
     const char *expression = document_text(in, *item, "a requirement");
     if (*in->error) return;
-    expression_check(expression, kernel->defaults, in->error);
+    expression_check(expression, &(scope){kernel->defaults}, in->error);
     document_blame(in, *item);
     PUSH(in->memory, kernel->requirements, (requirement){expression, document_place(in, *item)});
   }
@@ -116,16 +105,17 @@ static manifest_kernel read_kernel(document *in, const member *found, manifest *
   manifest_kernel kernel = {.name = found->key, .place = document_place(in, found->key_node)};
   const char *what = arena_format(in->memory, "kernel '%.100s'", kernel.name);
   const members keys = document_known_members(in, found->value, what, kernel_keys, settings_keys);
-  yaml_node_t *source = value_of(keys, "source"), *batch = value_of(keys, "batch");
+  yaml_node_t *source = member_value(keys, "source"), *batch = member_value(keys, "batch");
   if (!source) document_reject(in, found->key_node, "%s has no source", what);
   kernel.source = document_text(in, source, "source");
   kernel.source_place = document_place(in, source);
-  kernel.targets = read_targets(in, value_of(keys, "targets"), whole);
+  kernel.targets = read_targets(in, member_value(keys, "targets"), whole);
   kernel.settings = settings_from_members(in, keys);
   read_axes(in, keys, "params", &kernel);
   read_axes(in, keys, "tune", &kernel);
-  read_requirements(in, value_of(keys, "require"), &kernel);
-  read_entries(in, value_of(keys, "entry"), &kernel);
+  read_requirements(in, member_value(keys, "require"), &kernel);
+  read_entries(in, member_value(keys, "entry"), &kernel);
+  kernel.launch = launch_spec_read(in, keys, kernel.defaults);
   // An upper bound on the instances in a unit, which compiling each alone always meets.
   if (batch && !document_number(in, batch, "batch")) document_reject(in, batch, "batch is 0");
   return kernel;
@@ -136,8 +126,8 @@ static void read_manifest(document *in, yaml_node_t *root, void *out) {
   const members keys =
       document_known_members(in, root, "the manifest", KILN_LIST("targets", "kernels"), NULL);
   read->path = in->name;
-  read->targets = read_targets(in, value_of(keys, "targets"), read);
-  const members kernels = document_members(in, value_of(keys, "kernels"), "kernels");
+  read->targets = read_targets(in, member_value(keys, "targets"), read);
+  const members kernels = document_members(in, member_value(keys, "kernels"), "kernels");
   if (!kernels.count) document_reject(in, root, "the manifest has no kernels");
   EACH(found, kernels) {
     if (*in->error) return;

@@ -1,6 +1,7 @@
 // A manifest: kernels by name, with their sources, parameters and options.
 #pragma once
 
+#include "resolve/launch_spec.h"
 #include "resolve/settings.h"
 
 typedef VECTOR(target) targets;
@@ -22,6 +23,7 @@ typedef struct manifest_kernel {
   VECTOR(axis) axes;
   strings defaults;
   VECTOR(requirement) requirements;
+  launch_spec launch;
 } manifest_kernel;
 
 typedef struct target_mention {

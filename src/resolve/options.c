@@ -2,26 +2,29 @@
 
 #include "base/file.h"
 
-static const char *const search_path_variables[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH",
-                                                    NULL};
-static const char *const other_variables[] = {"AMD_COMGR_DRIVER_OPTIONS_APPEND",
-                                              "GPU_ENABLE_WAVE32_MODE",
-                                              "GPU_ENABLE_WGP_MODE",
-                                              "HIPRTC_COMPILE_OPTIONS_APPEND",
-                                              "HIPRTC_LINK_OPTIONS_APPEND",
-                                              "HIP_DEVICE_LIB_PATH",
-                                              "HIP_PATH",
-                                              "LLVM_PATH",
-                                              "ROCM_PATH",
-                                              "SOURCE_DATE_EPOCH",
-                                              NULL};
+#include <unistd.h>
+
+// Sorted, which is their order in a key.
+static const char *const variables[] = {"AMD_COMGR_DRIVER_OPTIONS_APPEND=",
+                                        "CPATH=",
+                                        "CPLUS_INCLUDE_PATH=",
+                                        "C_INCLUDE_PATH=",
+                                        "GPU_ENABLE_WAVE32_MODE=",
+                                        "GPU_ENABLE_WGP_MODE=",
+                                        "HIPRTC_COMPILE_OPTIONS_APPEND=",
+                                        "HIPRTC_LINK_OPTIONS_APPEND=",
+                                        "HIP_DEVICE_LIB_PATH=",
+                                        "HIP_PATH=",
+                                        "LLVM_PATH=",
+                                        "ROCM_PATH=",
+                                        "SOURCE_DATE_EPOCH="};
 
 static const char *const folder_options[] = {"-I", "-isystem", "-iquote", "-idirafter", NULL};
 static const char *const file_options[] = {"-include", "--include=", "-imacros", NULL};
 static const char *const other_output_options[] = {
     "-o", "-E", "-S", "-emit-llvm", "-fsyntax-only", "-fgpu-rdc", NULL};
-static const char *const target_options[] = {"--offload-arch", "--gpu-architecture",
-                                             "--cuda-gpu-arch", "-mcpu", NULL};
+static const char *const target_options[] = {
+    "--offload-arch", "--gpu-architecture", "--cuda-gpu-arch", "-mcpu", "-arch", NULL};
 
 typedef struct resolver {
   job *to;
@@ -129,6 +132,14 @@ static void apply_layer(resolver *state, const settings *layer) {
 static void add_mode_options(resolver *state) {
   job *to = state->to;
   const bool rdna = target_is_rdna(&to->target);
+  if (to->target.platform == PLATFORM_NVIDIA) {
+    if (to->wave == 64)
+      error_set(state->error, KILN_ERROR_INPUT, "%s has only wave32", to->target.id);
+    // These are AMD's alone, and change nothing that a kernel computes.
+    to->compiler = KILN_COMPILER_HIPRTC;
+    to->early_inline = KILN_INLINE_NEVER;
+    return;
+  }
   if (to->wave == 32 && !rdna)
     error_set(state->error, KILN_ERROR_INPUT, "%s has only wave64; wave32 needs gfx10 or later",
               to->target.processor);
@@ -160,29 +171,36 @@ bool options_resolve(job *to, layers all, kiln_error **error) {
   return !*error;
 }
 
-static void add_variables(arena *memory, strings *to, const char *const *names) {
-  EACH_LISTED(name, names) {
-    const char *value = environment_value(*name);
-    if (value) PUSH(memory, *to, arena_format(memory, "%s=%s", *name, value));
-  }
+// By a name's first two letters, to pass over most variables without comparing them.
+static uint64_t start_bit(const char *name) {
+  return UINT64_C(1) << ((unsigned)(name[0] * 5 + name[1]) % 64);
 }
 
-void options_read_environment(job *to) {
+// One pass, where getenv would make one for each name: kiln_get does this before every launch.
+void options_visit_environment(void (*visit)(void *user, const char *variable), void *user) {
+  const char *found[COUNT_OF(variables)] = {0};
+  uint64_t starts = 0;
+  for (size_t i = 0; i < COUNT_OF(variables); i++) starts |= start_bit(variables[i]);
+  for (char **set = environ; set && *set; set++) {
+    if (!**set || !(starts & start_bit(*set))) continue;
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+      if (**set == *variables[i] && !found[i] && text_starts(*set, variables[i])) found[i] = *set;
+  }
+  for (size_t i = 0; i < COUNT_OF(variables); i++)
+    if (found[i] && found[i][strlen(variables[i])]) visit(user, found[i]);
+}
+
+static void add_variable(void *user, const char *variable) {
+  job *to = user;
   arena *memory = &to->memory;
-  add_variables(memory, &to->environment, other_variables);
-  EACH_LISTED(name, search_path_variables) {
-    const char *value = environment_value(*name);
-    if (!value) continue;
+  if (text_starts_any(variable, KILN_LIST("CPATH=", "CPLUS_INCLUDE_PATH=", "C_INCLUDE_PATH="))) {
+    const char *value = strchr(variable, '=') + 1;
     const strings folders = strings_split(memory, value, ":");
     EACH(folder, folders) *folder = add_root(to, &(job_root){"", ""}, *folder);
-    PUSH(memory, to->environment,
-         arena_format(memory, "%s=%s", *name, strings_join(memory, folders.items, ":")));
+    variable = arena_format(memory, "%.*s%s", (int)(value - variable), variable,
+                            strings_join(memory, folders.items, ":"));
   }
+  PUSH(memory, to->environment, arena_text(memory, variable));
 }
 
-strings options_environment_as_set(arena *memory) {
-  strings set = {0};
-  add_variables(memory, &set, other_variables);
-  add_variables(memory, &set, search_path_variables);
-  return set;
-}
+void options_read_environment(job *to) { options_visit_environment(add_variable, to); }

@@ -9,7 +9,7 @@ typedef VECTOR(const settings *) layers;
 bool options_resolve(job *to, layers all, kiln_error **error);
 // Adds the toolchain's variables that are set. A worker gets no others, so none acts unseen.
 void options_read_environment(job *to);
-// The same variables as the user set them.
-strings options_environment_as_set(arena *memory);
+// Visits the same variables as the user set them, each as "NAME=VALUE".
+void options_visit_environment(void (*visit)(void *user, const char *variable), void *user);
 // Where a path lies that was written in `folder`.
 job_root options_locate(arena *memory, const job_root *folder, const char *path);

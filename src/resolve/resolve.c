@@ -95,7 +95,7 @@ static bool add_entry(job *to, const char *given, strings *template_params, kiln
 // The assembler's symbols are integers, and it takes them only as literals.
 static const char *as_assembler_symbol(job *to, const char *param, kiln_error **error) {
   int64_t value = 0;
-  if (!expression_evaluate(param_value(param), (strings){0}, &value, error))
+  if (!expression_evaluate(param_value(param), &(scope){0}, &value, error))
     error_add_context(error, "a parameter of assembly must be an integer, and %s is not", param);
   return arena_format(&to->memory, "%.*s=%" PRId64, (int)identifier_size(param), param, value);
 }
@@ -128,6 +128,9 @@ static bool resolve_options(job *to, const kiln_request *request, const manifest
   if (request->compiler == KILN_COMPILER_HIPRTC && to->language != KILN_LANGUAGE_HIP)
     return FAIL(error, KILN_ERROR_INPUT, "HIPRTC compiles only HIP; %s needs COMgr",
                 to->source.name);
+  if (to->target.platform == PLATFORM_NVIDIA &&
+      (to->language != KILN_LANGUAGE_HIP || request->compiler == KILN_COMPILER_COMGR))
+    return FAIL(error, KILN_ERROR_INPUT, "for %s there is only HIP, through NVRTC", to->target.id);
   const settings asked = settings_from_request(request);
   layers all = {0};
   EACH(rule, rules)

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-static kiln_language language_of(const char *name) {
+kiln_language language_of(const char *name) {
   const char *extension = strrchr(name, '.');
   if (extension && strcasecmp(extension, ".cl") == 0) return KILN_LANGUAGE_OPENCL;
   if (extension && strcasecmp(extension, ".s") == 0) return KILN_LANGUAGE_ASSEMBLY;

@@ -3,6 +3,7 @@
 
 #include "resolve/manifest.h"
 
+kiln_language language_of(const char *name);
 // Sets the source, its root, the language and the headers. `kernel` may be NULL.
 bool sources_resolve(job *to, const kiln_request *request, const manifest_kernel *kernel,
                      kiln_error **error);

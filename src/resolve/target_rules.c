@@ -8,7 +8,8 @@ static void read_rules(document *in, yaml_node_t *root, void *out) {
   target_rules *rules = out;
   const members all = document_members(in, root, "the file");
   EACH(found, all) {
-    if (strncasecmp(found->key, "gfx", 3) != 0 && !strchr("*?[", found->key[0]))
+    if (strncasecmp(found->key, "gfx", 3) != 0 && strncasecmp(found->key, "sm_", 3) != 0 &&
+        !strchr("*?[", found->key[0]))
       document_reject(in, found->key_node, "'%.100s' is not a pattern of targets, such as gfx10*",
                       found->key);
     const members keys = document_known_members(in, found->value, "a rule", settings_keys, NULL);

@@ -1,12 +1,13 @@
 #include "resolve/variants.h"
 
 #include "resolve/expression.h"
+#include "resolve/sources.h"
 
 const requirement *variant_broken_requirement(const manifest_kernel *kernel, strings params,
                                               kiln_error **error) {
   EACH(needed, kernel->requirements) {
     int64_t met = 0;
-    if (expression_evaluate(needed->expression, params, &met, error) && met) continue;
+    if (expression_evaluate(needed->expression, &(scope){params}, &met, error) && met) continue;
     if (!*error) return needed;
     arena memory = {0};
     error_add_context(error, "%s: with %s", needed->place,
@@ -54,12 +55,15 @@ bool variants_visit(const manifest_kernel *kernel, bool (*visit)(void *user, str
 }
 
 targets variant_targets(arena *memory, const manifest_kernel *kernel, targets wanted) {
-  if (!kernel->targets.count) return wanted;
   targets both = {0};
-  EACH(asked, wanted)
+  EACH(asked, wanted) {
+    if (asked->platform == PLATFORM_NVIDIA && language_of(kernel->source) != KILN_LANGUAGE_HIP)
+      continue;
+    if (!kernel->targets.count) targets_add(memory, &both, asked);
     EACH(allowed, kernel->targets) {
       target merged;
       if (target_merge(asked, allowed, &merged)) targets_add(memory, &both, &merged);
     }
+  }
   return both;
 }

@@ -21,7 +21,6 @@ typedef struct comgr_handle {
   X(set_data, comgr_handle, size_t, const char *)                                                  \
   X(set_data_name, comgr_handle, const char *)                                                     \
   X(get_data, comgr_handle, size_t *, char *)                                                      \
-  X(demangle_symbol_name, comgr_handle, comgr_handle *)                                            \
   X(create_data_set, comgr_handle *)                                                               \
   X(destroy_data_set, comgr_handle)                                                                \
   X(data_set_add, comgr_handle, comgr_handle)                                                      \
@@ -47,7 +46,6 @@ typedef struct comgr_handle {
   X(DATA_KIND_SOURCE, 1, 1)                                                                        \
   X(DATA_KIND_LOG, 5, 5)                                                                           \
   X(DATA_KIND_EXECUTABLE, 8, 8)                                                                    \
-  X(DATA_KIND_BYTES, 9, 9)                                                                         \
   X(LANGUAGE_NONE, 0, 0)                                                                           \
   X(LANGUAGE_OPENCL_1_2, 1, 1)                                                                     \
   X(LANGUAGE_OPENCL_2_0, 2, 2)                                                                     \

@@ -4,24 +4,43 @@
 #include "worker/diagnostics.h"
 #include "worker/file_view.h"
 #include "worker/instances.h"
+#include "worker/libraries.h"
 #include "worker/link.h"
 #include "worker/metadata.h"
+#include "worker/nvrtc.h"
 #include "worker/prelude.h"
 #include "worker/symbols.h"
 #include "worker/watch.h"
+
+static bool mentions_clock(const unit *source, file_texts texts) {
+  bool found =
+      nvrtc_may_use_clock(source->request->source.text) || nvrtc_may_use_clock(source->parameters);
+  EACH(header, source->request->headers) found |= nvrtc_may_use_clock(header->text);
+  EACH(option, source->options) found |= nvrtc_may_use_clock((bytes){*option, strlen(*option)});
+  EACH(text, texts) found |= nvrtc_may_use_clock(*text);
+  return found;
+}
+
+static void describe_amd_code(arena *memory, entry *made) {
+  metadata_read_kernels(memory, made);
+  const uint32_t functions = symbols_count_functions(made->code);
+  made->calls = functions > made->kernels.count ? functions - (uint32_t)made->kernels.count : 0;
+}
 
 static bool run_compiler(unit *source, entry *made, result *out) {
   job *request = source->request;
   output raw = {0};
   watch_begin(request);
-  const bool compiled = request->language == KILN_LANGUAGE_HIP ? compile_hip(source, &raw)
+  const bool compiled = nvrtc.version                            ? nvrtc_compile(source, &raw, made)
+                        : request->language == KILN_LANGUAGE_HIP ? compile_hip(source, &raw)
                         : request->language == KILN_LANGUAGE_OPENCL
                             ? comgr_compile_opencl(source, &raw)
                             : comgr_assemble(source, &raw);
   out->unkeepable = watch_end(&made->inputs, &out->texts);
+  if (nvrtc.version && mentions_clock(source, out->texts)) out->unkeepable = USES_CLOCK;
   made->log = diagnostics_finish(request, &raw.log);
   made->code = buffer_finish(&raw.code, &request->memory);
-  buffer_free(&raw.log);
+  output_free(&raw);
   // COMgr can carry on after its driver has rejected an option or missed a library.
   return compiled && !text_starts(made->log, "error: ") && !strstr(made->log, "\nerror: ");
 }
@@ -52,9 +71,7 @@ static bool compile_once(job *request, bool early_inline, bool use_prelude, entr
     return false;
   }
   made->options = unit_all_options(&source);
-  metadata_read_kernels(&request->memory, made);
-  const uint32_t functions = symbols_count_functions(made->code);
-  made->calls = functions > made->kernels.count ? functions - (uint32_t)made->kernels.count : 0;
+  if (!nvrtc.version) describe_amd_code(&request->memory, made);
   return instances_find(request, made, error);
 }
 

@@ -25,6 +25,10 @@ static bool is_about_plumbing(const char *line, const char *included_from_stub) 
   if (text_starts_any(line, KILN_LIST("In file included from ", "Included from ")))
     return text_equal(line, included_from_stub) || strstr(line, "<built-in>") ||
            strstr(line, UNIT_NAME);
+  // kiln asks ptxas for its report, and reads it into the metadata.
+  if (text_starts_any(line, KILN_LIST("ptxas info", "ptxas         .")) ||
+      strstr(line, "compilation of \"" UNIT_NAME))
+    return true;
   // COMgr 2.8 gives the assembler this option itself.
   return text_starts(line, "warning: argument unused during compilation: '-nogpulib'");
 }

@@ -10,6 +10,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -62,6 +63,18 @@ SAME_AS(open) int open64(const char *path, int flags, ...);
 SAME_AS(__open_2) int __open64_2(const char *path, int flags);
 SAME_AS(__xstat) int __xstat64(int version, const char *path, struct stat *status);
 SAME_AS(__lxstat) int __lxstat64(int version, const char *path, struct stat *status);
+
+// NVRTC reads its headers through this.
+HOOK FILE *fopen(const char *path, const char *mode) {
+  const int access_mode = strchr(mode, '+') ? O_RDWR : *mode == 'r' ? O_RDONLY : O_WRONLY;
+  const int creation = *mode == 'r' ? 0 : O_CREAT | (*mode == 'a' ? O_APPEND : O_TRUNC);
+  const int fd = file_view_open(path, access_mode | creation, 0666);
+  FILE *file = fd < 0 ? NULL : fdopen(fd, mode);
+  if (fd >= 0 && !file) close(fd);
+  return file;
+}
+
+SAME_AS(fopen) FILE *fopen64(const char *path, const char *mode);
 
 HOOK int access(const char *path, int mode) { return file_view_access(path, mode); }
 

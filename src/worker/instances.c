@@ -34,14 +34,17 @@ void instances_declare(const job *request, buffer *source) {
     buffer_add_text(source, "};\nstatic auto __amdgcn_name_expr_stub_1 = " TABLE ";\n");
 }
 
-static const char *symbol_of(job *request, bytes code, size_t index) {
+static const char *symbol_of(job *request, const entry *made, size_t index) {
+  const bytes code = made->code;
+  if (nvrtc.version)
+    return index < made->instance_symbols.count ? made->instance_symbols.items[index] : NULL;
   if (uses_table()) return symbols_pointee(code, TABLE_SYMBOL, (2 * index + 1) * POINTER_SIZE);
   return symbols_pointee(code, arena_format(&request->memory, VARIABLE, index + 1), 0);
 }
 
 bool instances_find(job *request, entry *made, kiln_error **error) {
   for (size_t i = 0; i < request->instances.count; i++) {
-    const char *symbol = symbol_of(request, made->code, i);
+    const char *symbol = symbol_of(request, made, i);
     kiln_metadata *found = NULL;
     EACH(kernel, made->kernels)
       if (symbol && text_equal(kernel->symbol, symbol)) found = kernel;
@@ -49,7 +52,7 @@ bool instances_find(job *request, entry *made, kiln_error **error) {
       return FAIL(error, KILN_ERROR_COMPILE, "the entry point %s is not a __global__ function",
                   request->instances.items[i]);
     found->name = request->instances.items[i];
-    PUSH(&request->memory, made->instance_symbols, symbol);
+    if (!nvrtc.version) PUSH(&request->memory, made->instance_symbols, symbol);
   }
   return true;
 }

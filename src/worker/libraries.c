@@ -13,11 +13,13 @@
 
 comgr_table comgr;
 hiprtc_table hiprtc;
+nvrtc_table nvrtc;
 rocm_facts rocm;
 
 // The libraries whose content decides what is compiled.
 static const char *const deciding_libraries[] = {
-    "libhiprtc", "libamdhip64", "libamd_comgr", "libLLVM", "libclang-cpp", "liblld", NULL};
+    "libhiprtc",    "libamdhip64", "libamd_comgr", "libLLVM",
+    "libclang-cpp", "liblld",      "libnvrtc",     NULL};
 
 static void *open_library(const char *path, kiln_error **error) {
   void *library = *error ? NULL : dlopen(path, RTLD_LAZY | RTLD_LOCAL);
@@ -28,8 +30,8 @@ static void *open_library(const char *path, kiln_error **error) {
 static void find_function(void *library, const char *name, void *slot, kiln_error **error) {
   void *address = *error ? NULL : dlsym(library, name);
   if (!address)
-    error_set(error, KILN_ERROR_TOOLCHAIN, "the toolchain has no %s; kiln needs ROCm 5.2 or later",
-              name);
+    error_set(error, KILN_ERROR_TOOLCHAIN,
+              "the toolchain has no %s; kiln needs ROCm 5.2 or CUDA 12", name);
   memcpy(slot, &address, sizeof address);
 }
 
@@ -105,8 +107,36 @@ static int note_library(struct dl_phdr_info *object, size_t size, void *user) {
   return 0;
 }
 
+static bool load_nvrtc(const char *path, arena *memory, toolchain *tools, kiln_error **error) {
+  void *library = open_library(path, error);
+#define FIND(name, in_nvrtc, ...)                                                                  \
+  find_function(library, "nvrtc" #in_nvrtc, (void *)&hiprtc.name, error);
+  HIPRTC_FUNCTIONS(FIND)
+#undef FIND
+#define FIND(name, ...) find_function(library, "nvrtc" #name, (void *)&nvrtc.name, error);
+  NVRTC_FUNCTIONS(FIND)
+#undef FIND
+  if (*error) return false;
+  int major = 0, minor = 0, count = 0;
+  nvrtc.Version(&major, &minor);
+  nvrtc.version = 100 * major + minor;
+  tools->hip_version = arena_format(memory, "%d.%d", major, minor);
+  // NVRTC would load this only in its first compile, too late to count in the identity.
+  if (!open_library(arena_format(memory, "libnvrtc-builtins.so.%s", tools->hip_version), error))
+    return false;
+  nvrtc.GetNumSupportedArchs(&count);
+  int *numbers = arena_alloc(memory, (size_t)count * sizeof *numbers);
+  if (numbers && nvrtc.GetSupportedArchs(numbers) == 0)
+    for (int i = 0; i < count; i++)
+      PUSH(memory, tools->processors,
+           (toolchain_processor){arena_format(memory, "sm_%d", numbers[i])});
+  dl_iterate_phdr(note_library, &(library_search){memory, tools});
+  return arena_check(memory, error);
+}
+
 bool libraries_load(const char *hiprtc_path, const char *comgr_path, arena *memory,
                     toolchain *tools, kiln_error **error) {
+  if (!comgr_path) return load_nvrtc(hiprtc_path, memory, tools, error);
   // COMgr goes first for the sake of the message: HIPRTC crashes if it cannot load it.
   if (!open_library(comgr_path, error) || !load_hiprtc(hiprtc_path, error)) return false;
   rocm.folder = path_folder(memory, hiprtc_path);

@@ -7,6 +7,7 @@
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define DECLARE_FUNCTION(name, ...) int (*name)(__VA_ARGS__);
+#define DECLARE_SHARED_FUNCTION(name, in_nvrtc, ...) DECLARE_FUNCTION(name, __VA_ARGS__)
 #define DECLARE_CONSTANT(name, ...) int name;
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -16,8 +17,13 @@ typedef struct comgr_table {
 } comgr_table;
 
 typedef struct hiprtc_table {
-  HIPRTC_FUNCTIONS(DECLARE_FUNCTION)
+  HIPRTC_FUNCTIONS(DECLARE_SHARED_FUNCTION)
 } hiprtc_table;
+
+typedef struct nvrtc_table {
+  NVRTC_FUNCTIONS(DECLARE_FUNCTION)
+  int version; // 100 * major + minor; 0 on AMD
+} nvrtc_table;
 
 typedef struct rocm_facts {
   const char *folder;            // of the libraries
@@ -29,9 +35,10 @@ typedef struct rocm_facts {
 
 extern comgr_table comgr;
 extern hiprtc_table hiprtc;
+extern nvrtc_table nvrtc;
 extern rocm_facts rocm;
 
-// Fills the three above, and describes the toolchain but for its identity.
+// Fills those of the above that the platform has, and describes the toolchain but for its identity.
 bool libraries_load(const char *hiprtc_path, const char *comgr_path, arena *memory,
                     toolchain *tools, kiln_error **error);
 // Hashes the content of the libraries. hiprtcVersion is 9.0 in every ROCm, and builds of one

@@ -1,5 +1,5 @@
-// kiln-worker HIPRTC COMGR: compiles jobs for the library, which starts it in an empty folder with
-// a socket on descriptor 3.
+// kiln-worker HIPRTC COMGR, or kiln-worker NVRTC: compiles jobs for the library, which starts it in
+// an empty folder with a socket on descriptor 3.
 #include "model/protocol.h"
 #include "worker/keeper.h"
 #include "worker/serve.h"
@@ -9,7 +9,7 @@
 
 int main(int argc, char **argv) {
   struct stat status;
-  if (argc != 3 || fstat(WORKER_SOCKET, &status) != 0 || !S_ISSOCK(status.st_mode)) {
+  if (argc < 2 || argc > 3 || fstat(WORKER_SOCKET, &status) != 0 || !S_ISSOCK(status.st_mode)) {
     fputs("kiln-worker is started by the kiln library, not by hand\n", stderr);
     return 2;
   }

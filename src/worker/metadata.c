@@ -1,20 +1,27 @@
 #include "worker/metadata.h"
 
 #include "worker/comgr_data.h"
+#include "worker/symbols.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-// COMgr gives every scalar as text. A missing one reads as "".
-static const char *text_at(arena *memory, comgr_handle map, const char *key) {
-  comgr_handle node;
+// COMgr gives every scalar as text.
+static const char *text_of(arena *memory, comgr_handle node) {
   size_t size = 0;
-  if (comgr.metadata_lookup(map, key, &node) != 0) return "";
   char *text =
       comgr.get_metadata_string(node, &size, NULL) == 0 ? arena_alloc(memory, size + 1) : NULL;
   if (text) comgr.get_metadata_string(node, &size, text);
-  comgr.destroy_metadata(node);
   return text ? text : "";
+}
+
+// A missing one reads as "".
+static const char *text_at(arena *memory, comgr_handle map, const char *key) {
+  comgr_handle node;
+  if (comgr.metadata_lookup(map, key, &node) != 0) return "";
+  const char *text = text_of(memory, node);
+  comgr.destroy_metadata(node);
+  return text;
 }
 
 static uint32_t number_at(arena *memory, comgr_handle map, const char *key) {
@@ -56,32 +63,6 @@ void metadata_read_processors(arena *memory, toolchain *tools) {
       PUSH(memory, tools->processors, read_processor(memory, isa));
 }
 
-// "void ops::fill<double, 4>(double*, double)" gives "ops::fill<double, 4>".
-static const char *name_in_signature(arena *memory, const char *signature) {
-  if (text_starts(signature, "void ")) signature += strlen("void ");
-  size_t size = strlen(signature);
-  if (!size || signature[size - 1] != ')') return signature;
-  int depth = 0;
-  do {
-    size--;
-    depth += (signature[size] == ')') - (signature[size] == '(');
-  } while (depth && size);
-  return arena_copy(memory, signature, size);
-}
-
-static const char *source_name(arena *memory, const char *symbol) {
-  if (!text_starts(symbol, "_Z")) return symbol;
-  comgr_handle mangled, demangled;
-  buffer signature = {0};
-  const bool read =
-      comgr_data_new(comgr.DATA_KIND_BYTES, "symbol", (bytes){symbol, strlen(symbol)}, &mangled) &&
-      comgr.demangle_symbol_name(mangled, &demangled) == 0 &&
-      comgr_data_take(demangled, &signature);
-  comgr.release_data(mangled);
-  const char *text = buffer_finish(&signature, memory).data;
-  return read ? name_in_signature(memory, text) : symbol;
-}
-
 typedef VECTOR(kiln_argument) arguments;
 
 static void read_argument(arena *memory, comgr_handle map, void *out) {
@@ -92,23 +73,30 @@ static void read_argument(arena *memory, comgr_handle map, void *out) {
                        number_at(memory, map, ".size")});
 }
 
+static void read_extent(arena *memory, comgr_handle node, void *out) {
+  uint32_t *extents = out;
+  memmove(extents, extents + 1, 2 * sizeof *extents);
+  extents[2] = (uint32_t)strtoul(text_of(memory, node), NULL, 0);
+}
+
 static void read_kernel(arena *memory, comgr_handle map, void *out) {
   arguments args = {0};
   visit_list_at(memory, map, ".args", read_argument, &args);
   const char *symbol = text_at(memory, map, ".name");
-  const kiln_metadata kernel = {.name = source_name(memory, symbol),
-                                .symbol = symbol,
-                                .wave_size = number_at(memory, map, ".wavefront_size"),
-                                .max_block = number_at(memory, map, ".max_flat_workgroup_size"),
-                                .vgprs = number_at(memory, map, ".vgpr_count"),
-                                .agprs = number_at(memory, map, ".agpr_count"),
-                                .sgprs = number_at(memory, map, ".sgpr_count"),
-                                .lds = number_at(memory, map, ".group_segment_fixed_size"),
-                                .scratch = number_at(memory, map, ".private_segment_fixed_size"),
-                                .spills = number_at(memory, map, ".vgpr_spill_count") +
-                                          number_at(memory, map, ".sgpr_spill_count"),
-                                .args = args.items,
-                                .arg_count = args.count};
+  kiln_metadata kernel = {.name = symbols_source_name(memory, symbol),
+                          .symbol = symbol,
+                          .wave_size = number_at(memory, map, ".wavefront_size"),
+                          .max_block = number_at(memory, map, ".max_flat_workgroup_size"),
+                          .vgprs = number_at(memory, map, ".vgpr_count"),
+                          .agprs = number_at(memory, map, ".agpr_count"),
+                          .sgprs = number_at(memory, map, ".sgpr_count"),
+                          .lds = number_at(memory, map, ".group_segment_fixed_size"),
+                          .scratch = number_at(memory, map, ".private_segment_fixed_size"),
+                          .spills = number_at(memory, map, ".vgpr_spill_count") +
+                                    number_at(memory, map, ".sgpr_spill_count"),
+                          .args = args.items,
+                          .arg_count = args.count};
+  visit_list_at(memory, map, ".reqd_workgroup_size", read_extent, kernel.required_block);
   PUSH(memory, ((entry *)out)->kernels, kernel);
 }
 

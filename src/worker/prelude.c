@@ -111,8 +111,7 @@ static void precompile(job *request, strings options, const char *path) {
   file_view_divert_output(path);
   compile_hip(&blank, &out);
   file_view_divert_output(NULL);
-  buffer_free(&out.code);
-  buffer_free(&out.log);
+  output_free(&out);
 }
 
 void prelude_make_and_send(const unit *source) {

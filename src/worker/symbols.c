@@ -2,7 +2,9 @@
 
 #include "base/text.h"
 
+#include <dlfcn.h>
 #include <elf.h>
+#include <stdlib.h>
 
 typedef struct symbol_table {
   const Elf64_Sym *items;
@@ -70,4 +72,28 @@ uint32_t symbols_count_functions(bytes code) {
   uint32_t count = 0;
   EACH(symbol, all) count += is_function(symbol);
   return count;
+}
+
+// "void ops::fill<double, 4>(double*, double)" gives "ops::fill<double, 4>".
+static const char *name_in_signature(arena *memory, const char *signature) {
+  if (text_starts(signature, "void ")) signature += strlen("void ");
+  size_t size = strlen(signature);
+  if (!size || signature[size - 1] != ')') return signature;
+  int depth = 0;
+  do {
+    size--;
+    depth += (signature[size] == ')') - (signature[size] == '(');
+  } while (depth && size);
+  return arena_copy(memory, signature, size);
+}
+
+const char *symbols_source_name(arena *memory, const char *symbol) {
+  static char *(*demangle)(const char *, char *, size_t *, int *);
+  void *library = demangle ? NULL : dlopen("libstdc++.so.6", RTLD_LAZY);
+  if (library) *(void **)&demangle = dlsym(library, "__cxa_demangle");
+  char *signature =
+      demangle && text_starts(symbol, "_Z") ? demangle(symbol, NULL, NULL, NULL) : NULL;
+  const char *name = signature ? name_in_signature(memory, arena_text(memory, signature)) : symbol;
+  free(signature);
+  return name;
 }

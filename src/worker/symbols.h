@@ -7,3 +7,5 @@
 // The name of what a variable points to at `offset`, or NULL.
 const char *symbols_pointee(bytes code, const char *variable, uint64_t offset);
 uint32_t symbols_count_functions(bytes code);
+// A kernel's name as its source has it, without parameters.
+const char *symbols_source_name(arena *memory, const char *symbol);

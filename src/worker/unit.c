@@ -3,6 +3,8 @@
 #include "worker/builtin_header.h"
 #include "worker/file_view.h"
 #include "worker/instances.h"
+#include "worker/libraries.h"
+#include "worker/nvrtc.h"
 
 // A parameter is defined after the built-in header, so that it may be called T and a sweep shares
 // one prelude. A name that the header tests would lose its effect there.
@@ -13,6 +15,7 @@ static bool goes_before_builtin_header(const job *request, const char *macro) {
 static void add_parameters(unit *source) {
   arena *memory = &source->request->memory;
   buffer header = {0};
+  if (nvrtc.version) buffer_add_text(&header, nvrtc_hip_names);
   buffer_add_text(&header, "#line 1 \"<parameters>\"\n");
   EACH(macro, source->request->macros) {
     const int size = (int)identifier_size(*macro);
@@ -36,7 +39,7 @@ static const char *write_main_file(job *request) {
     buffer_format(&text, "#line 1 \"%s\"\n#include \"" SOURCE_ALIAS "%s\"\n", name, name);
     // A brace that is never closed is reported here.
     buffer_add_text(&text, "#line 1 \"<end of source>\"\n\n");
-    instances_declare(request, &text);
+    if (!nvrtc.version) instances_declare(request, &text);
   }
   return buffer_finish(&text, &request->memory).data;
 }
@@ -55,21 +58,37 @@ static void add_reproducibility_options(unit *source) {
     PUSH(memory, *options, arena_format(memory, "-ffile-prefix-map=" ALIAS_PREFIX "%zu/=", i));
 }
 
+static void add_amd_options(unit *source) {
+  job *request = source->request;
+  arena *memory = &request->memory;
+  PUSH(memory, source->own_options, "-fdebug-compilation-dir=.");
+  if (request->language == KILN_LANGUAGE_ASSEMBLY) {
+    PUSH(memory, source->own_options, "-I" ALIAS_PREFIX "0");
+  } else {
+    add_reproducibility_options(source);
+    strings_add_all(memory, &source->own_options, KILN_LIST("-include", PARAMETERS_ALIAS));
+  }
+  if (request->language == KILN_LANGUAGE_HIP)
+    PUSH(memory, source->options, arena_format(memory, "--offload-arch=%s", request->target.id));
+  if (request->language == KILN_LANGUAGE_OPENCL) PUSH(memory, source->options, "-O3");
+}
+
+static void add_nvidia_options(unit *source) {
+  arena *memory = &source->request->memory;
+  strings_add_all(memory, &source->own_options,
+                  KILN_LIST(("--pre-include=" PARAMETERS_ALIAS), "--ptxas-options=-v"));
+  // Its own cache would start the driver in every worker.
+  if (nvrtc.version >= 1209)
+    strings_add_all(memory, &source->own_options, KILN_LIST("--no-cache", "--frandom-seed=1"));
+  PUSH(memory, source->options,
+       arena_format(memory, "--gpu-architecture=%s", source->request->target.id));
+}
+
 unit unit_for_job(job *request, bool early_inline) {
   arena *memory = &request->memory;
   unit source = {.request = request, .main_file = write_main_file(request)};
-  PUSH(memory, source.own_options, "-fdebug-compilation-dir=.");
-  if (request->language == KILN_LANGUAGE_ASSEMBLY) {
-    PUSH(memory, source.own_options, "-I" ALIAS_PREFIX "0");
-  } else {
-    add_reproducibility_options(&source);
-    strings_add_all(memory, &source.own_options, KILN_LIST("-include", PARAMETERS_ALIAS));
-  }
+  (nvrtc.version ? add_nvidia_options : add_amd_options)(&source);
   if (request->headers.count) PUSH(memory, source.own_options, "-I" ALIAS_PREFIX "headers");
-
-  if (request->language == KILN_LANGUAGE_HIP)
-    PUSH(memory, source.options, arena_format(memory, "--offload-arch=%s", request->target.id));
-  if (request->language == KILN_LANGUAGE_OPENCL) PUSH(memory, source.options, "-O3");
   add_parameters(&source);
   if (early_inline)
     strings_add_all(memory, &source.options,
@@ -77,6 +96,12 @@ unit unit_for_job(job *request, bool early_inline) {
                               "-amdgpu-function-calls=false"));
   strings_add_all(memory, &source.options, request->options.items);
   return source;
+}
+
+void output_free(output *out) {
+  buffer_free(&out->code);
+  buffer_free(&out->log);
+  buffer_free(&out->ptx);
 }
 
 strings unit_all_options(const unit *source) {

@@ -20,7 +20,11 @@ typedef struct unit {
 // What a compiler gives back.
 typedef struct output {
   buffer code, log;
+  buffer ptx;            // NVRTC's
+  strings lowered_names; // NVRTC's, of the job's instances
 } output;
+
+void output_free(output *out);
 
 unit unit_for_job(job *request, bool early_inline);
 strings unit_all_options(const unit *source);

@@ -28,7 +28,7 @@ void watch_action_starts(void) { watch.in_source = false; }
 
 void watch_source_starts(void) { watch.in_source = true; }
 
-void watch_clock_read(void) { watch.unkeepable = "it uses __DATE__, __TIME__ or __TIMESTAMP__"; }
+void watch_clock_read(void) { watch.unkeepable = USES_CLOCK; }
 
 static void refuse_to_keep(const char *path, const char *cause) {
   watch.unkeepable = arena_format(&watch.request->memory, "%s %s", path, cause);
@@ -75,7 +75,7 @@ static void add_sighting(const char *path, const char *real, input_kind kind, bo
 }
 
 void watch_lookup(const char *path, const char *real, lookup_kind kind) {
-  if (!watch.request || text_starts_any(path, KILN_LIST("/dev/urandom", "/proc/self/"))) return;
+  if (!watch.request || text_starts_any(path, KILN_LIST("/dev/urandom", "/proc/", "/sys/"))) return;
   const bool aliased = text_starts(path, ALIAS_PREFIX);
   if (watch.in_source && !aliased) watch.used_system_headers = true;
   const bool matters = aliased || watch.in_source ||

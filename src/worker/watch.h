@@ -5,6 +5,8 @@
 
 #include "model/protocol.h"
 
+#define USES_CLOCK "it uses __DATE__, __TIME__ or __TIMESTAMP__"
+
 typedef enum lookup_kind { LOOKUP_STATUS, LOOKUP_OPEN, LOOKUP_LIST } lookup_kind;
 
 // What is recorded lives in the job's arena.

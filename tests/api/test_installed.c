@@ -1,12 +1,17 @@
 // Programs built against an installed copy, with every warning an error.
 #include "support/compiling.h"
 
+#include <unistd.h>
+
 static const struct {
   const char *compiler, *standard, *source, *output;
 } programs[] = {{KILN_C_COMPILER, "-std=c11", SOURCE_PATH("examples/compile.c"),
                  "scale<float>: _Z5scaleIfEvPT_i"},
                 {KILN_CXX_COMPILER, "-std=c++17", SOURCE_PATH("tests/api/from_cpp.cpp"),
-                 "_Z1kIiEvPT_\n1 failed\n"}};
+                 "_Z1kIiEvPT_\n1 failed\n"},
+                // The stand-in runs no kernel, so these show only that every call succeeded.
+                {KILN_C_COMPILER, "-std=c11", SOURCE_PATH("examples/launch.c"), "1 ... 4\n"},
+                {KILN_CXX_COMPILER, "-std=c++17", SOURCE_PATH("examples/launch.cpp"), "\n"}};
 
 static const char *output_of(outcome ran) {
   ck_assert_msg(ran.status == 0, "%.2000s", ran.err);
@@ -20,19 +25,27 @@ START_TEST(a_program_builds_and_runs_against_a_moved_install) {
                 "-Werror", KILN_SANITIZE_FLAG, programs[_i].source, "-Imoved/include",
                 ("-Lmoved/" KILN_LIBDIR), "-lkiln", ("-Wl,-rpath,$ORIGIN/moved/" KILN_LIBDIR), "-o",
                 "program"));
-  assert_contains(output_of(RUN("./program")), programs[_i].output);
+  ck_assert_int_eq(symlink(SOURCE_PATH("config"), "config"), 0);
+  setenv("STAND_IN_DEVICES", "gfx90a", 1);
+  setenv("ASAN_OPTIONS", "verify_asan_link_order=0", 1);
+  assert_contains(output_of(RUN("env", ("LD_PRELOAD=" KILN_STAND_IN), "./program")),
+                  programs[_i].output);
   assert_contains(output_of(RUN("moved/bin/kiln", "doctor")),
                   "/moved/" KILN_LIBDIR "/kiln/kiln-worker");
 }
 END_TEST
 
-START_TEST(the_readme_shows_the_example) {
-  const char *example = strstr(read_file(SOURCE_PATH("examples/compile.c"), NULL), "#include");
-  assert_contains(read_file(SOURCE_PATH("README.md"), NULL), example);
+static const char *const shown[][2] = {
+    {SOURCE_PATH("examples/launch.c"), SOURCE_PATH("README.md")},
+    {SOURCE_PATH("examples/launch.cpp"), SOURCE_PATH("docs/launching.md")},
+    {SOURCE_PATH("examples/compile.c"), SOURCE_PATH("docs/library.md")}};
+
+START_TEST(the_manual_shows_the_examples) {
+  assert_contains(read_file(shown[_i][1], NULL), strstr(read_file(shown[_i][0], NULL), "#include"));
 }
 END_TEST
 
 void tests(TCase *all) {
   ADD_FOR_EACH(a_program_builds_and_runs_against_a_moved_install, programs);
-  ADD(the_readme_shows_the_example);
+  ADD_FOR_EACH(the_manual_shows_the_examples, shown);
 }

@@ -18,6 +18,5 @@ void use_new_cache(void);
 peer_job default_job(const char *kernel);
 // Runs the tool with its output dropped, and returns the seconds from start to exit.
 double time_tool(const char *const *arguments, struct rusage *usage);
-double median(double *seconds, int count);
 // Prints a row of the table, and returns whether the ratio reaches `target`.
 bool report(const char *what, double peer_seconds, double kiln_seconds, double target);

@@ -29,15 +29,6 @@ double time_tool(const char *const *arguments, struct rusage *usage) {
   return seconds;
 }
 
-static int compare_seconds(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-double median(double *seconds, int count) {
-  qsort(seconds, (size_t)count, sizeof *seconds, compare_seconds);
-  return seconds[count / 2];
-}
-
 bool report(const char *what, double peer_seconds, double kiln_seconds, double target) {
   const double ratio = peer_seconds / kiln_seconds;
   printf("%-38s %9.1f %9.1f %6.1fx", what, 1e3 * peer_seconds, 1e3 * kiln_seconds, ratio);

@@ -35,7 +35,7 @@ static const char *counts_in(json_t *summary) {
                 number_at(summary, "cached"), number_at(summary, "failed"));
 }
 
-static const char *const verbs[] = {"compile", "prewarm", "list", "show", "stats", "doctor"};
+static const char *const verbs[] = {"compile", "prewarm", "run", "list", "show", "stats", "doctor"};
 
 START_TEST(every_verb_has_help_and_answers_misuse_in_json) {
   const outcome help = KILN(verbs[_i], "--help");

@@ -13,7 +13,7 @@ static void make_toolchain(const char *folder) {
 
 static const toolchain_site *discovered(const char *prefix) {
   kiln_error *error = NULL;
-  const toolchain_site *site = discover_toolchain(test_memory, prefix, &error);
+  const toolchain_site *site = discover_toolchain(test_memory, PLATFORM_AMD, prefix, &error);
   assert_no_error(error);
   return site;
 }
@@ -48,7 +48,7 @@ END_TEST
 
 START_TEST(an_empty_prefix_says_what_to_install) {
   kiln_error *error = NULL;
-  ck_assert_ptr_null(discover_toolchain(test_memory, "tmp", &error));
+  ck_assert_ptr_null(discover_toolchain(test_memory, PLATFORM_AMD, "tmp", &error));
   assert_error(&error, KILN_ERROR_TOOLCHAIN,
                "found in tmp. On Debian or Ubuntu: apt install libamdhip64-dev");
 }

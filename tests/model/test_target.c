@@ -9,6 +9,7 @@ static target parsed(const char *text) {
 }
 
 static const char *const spellings[][2] = {{"gfx90a", "gfx90a"},
+                                           {"SM_90A", "sm_90a"},
                                            {"GFX90A:XNACK-", "gfx90a:xnack-"},
                                            {"gfx90a:xnack-:sramecc+", "gfx90a:sramecc+:xnack-"},
                                            {"gfx10-3-generic", "gfx10-3-generic"}};
@@ -21,7 +22,7 @@ END_TEST
 
 static const char *const mistakes[][2] = {
     {"", "expected an ID"},
-    {"sm_90", "expected an ID"},
+    {"compute_90", "expected an ID"},
     {"gfx90a ", "expected an ID"},
     {"gfx90a,gfx908", "expected an ID"},
     {"gfx90aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa", "expected an ID"},

@@ -7,7 +7,7 @@ static const char *params[] = {"A=6", "B=-4", "AREA=4*8", "T=float", NULL};
 
 static int64_t evaluated(const char *text, kiln_error **error) {
   int64_t value = 0;
-  expression_evaluate(text, (strings){params, LENGTH(params) - 1}, &value, error);
+  expression_evaluate(text, &(scope){{params, LENGTH(params) - 1}}, &value, error);
   return value;
 }
 

@@ -80,6 +80,15 @@ double seconds_now(void) {
   return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
+static int compare_seconds(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double median(double *seconds, int count) {
+  qsort(seconds, (size_t)count, sizeof *seconds, compare_seconds);
+  return seconds[count / 2];
+}
+
 pid_t start_program(const char *const *arguments, int in, int out, int err) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);

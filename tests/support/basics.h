@@ -23,6 +23,8 @@ void write_file(const char *path, const char *text);
 const char *make_temporary_folder(void);
 void remove_folder(const char *path);
 double seconds_now(void);
+// Sorts them.
+double median(double *seconds, int count);
 
 // Starts a program found on PATH. -1 leaves a standard descriptor as it is.
 pid_t start_program(const char *const *arguments, int in, int out, int err);

@@ -7,7 +7,6 @@
 
 enum { CODE_LIMIT = 1024, PATIENCE_STEPS = 3000, STEP_MICROSECONDS = 10000 };
 
-const char *hiprtc_path;
 static kiln *current;
 static const kiln_code *codes[CODE_LIMIT];
 static int code_count;
@@ -17,13 +16,7 @@ static void release_all(void) {
   while (code_count) kiln_code_free(codes[--code_count]);
 }
 
-const char *prepare_suite(void) {
-  hiprtc_path = find_hiprtc(NULL);
-  const char *asked = getenv("KILN_ROCM");
-  require(hiprtc_path || !asked || !*asked, "the toolchain in KILN_ROCM does not load");
-  require(atexit(release_all) == 0, "atexit");
-  return hiprtc_path ? NULL : "no toolchain; 'kiln doctor' says what to install";
-}
+void release_at_exit(void) { require(atexit(release_all) == 0, "atexit"); }
 
 kiln *reopen(const kiln_options *options) {
   kiln_error *error = NULL;

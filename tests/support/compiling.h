@@ -1,5 +1,4 @@
-// For the tests that run real compilers through the public API. They are skipped without a
-// toolchain.
+// For the tests that run real compilers through the public API.
 #pragma once
 
 #include "support/peer.h"
@@ -10,8 +9,10 @@
 // A kernel that stores VALUE, so that its code shows which VALUE the compiler saw.
 #define STORE_VALUE "extern \"C\" __global__ void k(int *out) { *out = VALUE; }\n"
 
-// The toolchain's HIPRTC library.
+// The toolchain's HIPRTC library, in the suites that have with_rocm.c.
 extern const char *hiprtc_path;
+// Call it from prepare_suite.
+void release_at_exit(void);
 
 // Closes the test's handle, if it has one, and opens another, as a new process would.
 kiln *reopen(const kiln_options *options);

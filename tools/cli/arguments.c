@@ -29,8 +29,10 @@ static void add_flags(flag_table *table, const flag *flags) {
 }
 
 static void print_help(const verb *about, const flag_table *table) {
-  printf("Usage: kiln %s%s%s [OPTION]...%s\n\n%s.\n\n", about->name, about->operand ? " " : "",
-         about->operand ? about->operand : "",
+  printf("Usage: kiln %s", about->name);
+  for (size_t i = 0; i < OPERAND_LIMIT && about->operands[i]; i++)
+    printf(" %s", about->operands[i]);
+  printf(" [OPTION]...%s\n\n%s.\n\n",
          about->takes_compiler_options ? " [-- COMPILER OPTION...]" : "", about->summary);
   for (const flag *each = table->flags; each < table->flags + table->count; each++) {
     int width = each->letter ? printf("  -%c, ", each->letter) : printf("      ");
@@ -60,11 +62,19 @@ static void make_room_for_lists(command *call, const flag_table *table) {
       *(list *)table->flags[i].value = (list){call->storage + (size_t)i * room, 0};
 }
 
+// The index of the first operand that is still wanted, or OPERAND_LIMIT.
+static size_t next_operand(const command *call) {
+  size_t i = 0;
+  while (i < OPERAND_LIMIT && (call->operands[i] || !call->verb->operands[i])) i++;
+  return i;
+}
+
 static void take_operand(command *call, const char *text) {
-  if (!call->verb->operand || call->operand)
+  const size_t i = next_operand(call);
+  if (i == OPERAND_LIMIT)
     exit(fail(call, EXIT_USAGE, "unexpected argument '%s'; see 'kiln %s --help'", text,
               call->verb->name));
-  call->operand = text;
+  call->operands[i] = text;
 }
 
 static void reject_option(command *call, int code, const char *argument) {
@@ -82,6 +92,8 @@ void parse_arguments(command *call, const flag *flags) {
       {"cache", 0, FLAG_TEXT, &call->options.cache_dir, "DIR",
        "The cache's folder (KILN_CACHE_DIR)"},
       {"rocm", 0, FLAG_TEXT, &call->options.rocm, "PREFIX", "The toolchain to use (KILN_ROCM)"},
+      {"cuda", 0, FLAG_TEXT, &call->options.cuda, "PREFIX",
+       "The toolkit for NVIDIA targets (KILN_CUDA)"},
       {"json", 0, FLAG_SWITCH, &call->json, NULL, "Print one JSON value"},
       {"help", 'h', FLAG_SWITCH, &help, NULL, "Print this help"},
       {0}};
@@ -106,9 +118,10 @@ void parse_arguments(command *call, const flag *flags) {
   call->after_dashes = call->argv + optind;
   while (!call->verb->takes_compiler_options && *call->after_dashes)
     take_operand(call, *call->after_dashes++);
-  if (call->verb->operand && !call->operand)
-    exit(fail(call, EXIT_USAGE, "%s is missing; see 'kiln %s --help'", call->verb->operand,
-              call->verb->name));
+  const size_t missing = next_operand(call);
+  if (missing < OPERAND_LIMIT)
+    exit(fail(call, EXIT_USAGE, "%s is missing; see 'kiln %s --help'",
+              call->verb->operands[missing], call->verb->name));
 }
 
 unsigned parse_choice(command *call, const char *flag_name, const char *text,

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 enum { EXIT_OK, EXIT_FAILED, EXIT_USAGE };
+enum { OPERAND_LIMIT = 2 };
 
 // A list that ends in NULL, with room for every argument of the command line.
 typedef struct list {
@@ -36,7 +37,7 @@ typedef struct command {
   char **argv;
   bool json;
   kiln_options options;
-  const char *operand;
+  const char *operands[OPERAND_LIMIT];
   char **after_dashes;  // ends in NULL
   const char **storage; // of its lists
   kiln *k;
@@ -44,7 +45,7 @@ typedef struct command {
 
 typedef struct verb {
   const char *name;
-  const char *operand; // the name of its one operand, or NULL
+  const char *operands[OPERAND_LIMIT]; // the names of those that it needs
   bool takes_compiler_options;
   const char *summary;
   int (*run)(command *call);
@@ -52,12 +53,19 @@ typedef struct verb {
 
 int run_compile(command *call);
 int run_prewarm(command *call);
+int run_run(command *call);
 int run_list(command *call);
 int run_show(command *call);
 int run_stats(command *call);
 int run_doctor(command *call);
 
 // ---- arguments.c. These exit on bad usage, and after --help. ----
+
+#define TARGET_RULES_FLAG(call)                                                                    \
+  {                                                                                                \
+    "target-rules", 0, FLAG_TEXT, &(call)->options.target_rules, "FILE",                           \
+        "More options per architecture (KILN_TARGET_RULES)"                                        \
+  }
 
 // `flags` ends in an entry with no name; the flags that every verb has are added.
 void parse_arguments(command *call, const flag *flags);
@@ -96,6 +104,8 @@ json_t *json_of_params(const char *const *params);
 
 json_t *json_of_entry(const kiln_entry *entry);
 json_t *json_of_code(const kiln_code *code);
+json_t *json_of_device(const kiln_device *device);
+void print_device(const kiln_device *device);
 void print_kernel(const kiln_metadata *kernel);
 // Returns an exit status. `path` may be NULL.
 int write_code(const command *call, const kiln_code *code, const char *path);

@@ -12,7 +12,7 @@ static bool is_same_file(const char *a, const char *b) {
 static bool would_overwrite_input(const command *call, const kiln_code *code, const char *output) {
   for (const char *const *file = code->files; *file; file++)
     if (is_same_file(*file, output)) return true;
-  return is_same_file(call->operand, output);
+  return is_same_file(call->operands[0], output);
 }
 
 static void print_outcome(const command *call, const kiln_code *code) {
@@ -58,8 +58,7 @@ static const char *parse_request(command *call, kiln_request *request) {
            "Inline all calls; or only if some remain"},
           {"timeout", 0, FLAG_TEXT, &timeout, "SECONDS", "The compiler's time limit (default 600)"},
           {"output", 'o', FLAG_TEXT, &output, "FILE", "Write the code object here"},
-          {"target-rules", 0, FLAG_TEXT, &call->options.target_rules, "FILE",
-           "More options per architecture (KILN_TARGET_RULES)"},
+          TARGET_RULES_FLAG(call),
           {0}});
   if (targets.count > 1)
     exit(fail(call, EXIT_USAGE, "compile takes one --target; prewarm takes several"));
@@ -67,7 +66,7 @@ static const char *parse_request(command *call, kiln_request *request) {
     exit(fail(call, EXIT_USAGE,
               "compile needs a --target, such as gfx90a; 'kiln doctor' lists them"));
   *request = *KILN_REQUEST(
-          .file = call->operand, .target = targets.items[0], .params = params.items,
+          .file = call->operands[0], .target = targets.items[0], .params = params.items,
           .entries = entries.items, .include = include.items,
           .options = (const char *const *)call->after_dashes,
           .compiler = parse_choice(call, "--compiler", compiler, KILN_LIST("hiprtc", "comgr")),

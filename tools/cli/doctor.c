@@ -31,6 +31,9 @@ static void print_setup(const kiln_setup *setup) {
     print_list_field("libraries", setup->libraries, "\n");
     print_targets(setup->processors);
   }
+  print_field("nvrtc",
+              setup->nvrtc_version ? setup->nvrtc_version : "none; only NVIDIA's targets need it");
+  if (setup->nvrtc_version) print_targets(setup->nvrtc_processors);
   print_list_field("environment", setup->environment, "\n");
   print_label("workers");
   printf("up to %u of ", setup->workers);
@@ -51,17 +54,45 @@ static json_t *json_of_setup(const kiln_setup *setup, bool healthy) {
                    json_of_text(setup->cache_file), "problem", json_of_text(setup->cache_problem));
 }
 
+// Prints the devices unless JSON is wanted, and returns them as JSON.
+static json_t *report_devices(const command *call) {
+  json_t *devices = json_array();
+  kiln_error *error = NULL;
+  const int count = kiln_device_count(call->k, &error);
+  for (int i = 0; i < count && kiln_use_device(call->k, i, &error); i++) {
+    const kiln_device *device = kiln_current_device(call->k, &error);
+    if (!device) break;
+    json_array_append_new(devices, json_of_device(device));
+    if (call->json) continue;
+    print_label(i ? "" : "devices");
+    print_device(device);
+  }
+  if (error && !call->json) print_field("devices", kiln_error_text(error));
+  kiln_error_clear(&error);
+  return devices;
+}
+
 int run_doctor(command *call) {
   parse_arguments(call, (const flag[]){{0}});
   kiln_error *error = NULL;
   call->k = kiln_open(&call->options, &error);
   const kiln_setup *setup = kiln_get_setup(call->k, &error);
   if (!setup) return fail_with(call, &error);
-  const bool healthy = !setup->toolchain_problem && !setup->cache_problem;
+  if (!call->json) print_setup(setup);
+  json_t *devices = report_devices(call);
+  // ROCm is needed unless this is a machine for NVIDIA's targets.
+  const char *first = json_string_value(json_object_get(json_array_get(devices, 0), "target"));
+  const bool compiles =
+      first && *first == 's' ? setup->nvrtc_version != NULL : !setup->toolchain_problem;
+  const bool healthy = compiles && !setup->cache_problem;
+  json_t *report = json_of_setup(setup, healthy);
+  json_object_update_new(report, json_pack("{so s{ss? so}}", "devices", devices, "nvrtc", "version",
+                                           setup->nvrtc_version, "targets",
+                                           json_of_list(setup->nvrtc_processors)));
   if (call->json)
-    print_json(json_of_setup(setup, healthy));
+    print_json(report);
   else
-    print_setup(setup);
+    json_decref(report);
   kiln_setup_free(setup);
   return healthy ? EXIT_OK : EXIT_FAILED;
 }

@@ -1,4 +1,4 @@
-// Entries and code, as several verbs present them.
+// Entries, code and devices, as several verbs present them.
 #include "cli.h"
 
 #include <errno.h>
@@ -37,6 +37,19 @@ json_t *json_of_code(const kiln_code *code) {
                        json_of_list(code->options), "files", json_of_list(code->files), "log",
                        json_of_text(code->log), "kernels", kernels));
   return value;
+}
+
+json_t *json_of_device(const kiln_device *device) {
+  return json_pack("{si so ss si si sI}", "index", device->index, "name",
+                   json_of_text(device->name), "target", device->target, "compute_units",
+                   device->compute_units, "wave_size", device->wave_size, "shared_bytes",
+                   (json_int_t)device->shared_bytes);
+}
+
+void print_device(const kiln_device *device) {
+  printf("%d: ", device->index);
+  print_text(stdout, device->name);
+  printf(", %s, %u compute units\n", device->target, device->compute_units);
 }
 
 void print_kernel(const kiln_metadata *kernel) {

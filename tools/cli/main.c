@@ -6,20 +6,34 @@
 #include <sys/prctl.h>
 
 static const verb verbs[] = {
-    {"compile", "FILE", true, "Compile one source to a code object, through the cache",
+    {"compile",
+     {"FILE"},
+     true,
+     "Compile one source to a code object, through the cache",
      run_compile},
-    {"prewarm", "MANIFEST", false, "Compile every variant of a manifest into the cache",
+    {"prewarm",
+     {"MANIFEST"},
+     false,
+     "Compile every variant of a manifest into the cache",
      run_prewarm},
-    {"list", NULL, false, "List the cache's entries", run_list},
-    {"show", "KEY", false, "Show one entry; the start of its key is enough", run_show},
-    {"stats", NULL, false, "Sum up the cache", run_stats},
-    {"doctor", NULL, false, "Check the toolchain and the cache, and say what to install",
+    {"run",
+     {"MANIFEST", "KERNEL"},
+     false,
+     "Launch a kernel on generated inputs, and time it",
+     run_run},
+    {"list", {NULL}, false, "List the cache's entries", run_list},
+    {"show", {"KEY"}, false, "Show one entry; the start of its key is enough", run_show},
+    {"stats", {NULL}, false, "Sum up the cache", run_stats},
+    {"doctor",
+     {NULL},
+     false,
+     "Check the toolchain and the cache, and say what to install",
      run_doctor},
     {0}};
 
 static void print_overview(FILE *stream) {
   fputs("Usage: kiln VERB [OPTION]...\n\n"
-        "Compiles GPU kernels through HIPRTC or COMgr and caches the code objects.\n\n",
+        "Compiles GPU kernels at run time, caches the code objects and launches them.\n\n",
         stream);
   for (const verb *each = verbs; each->name; each++)
     fprintf(stream, "  %-9s %s\n", each->name, each->summary);

@@ -110,10 +110,9 @@ int run_prewarm(command *call) {
           {"dry-run", 0, FLAG_SWITCH, &dry_run, NULL, "List what would be compiled"},
           {"timeout", 0, FLAG_TEXT, &timeout, "SECONDS",
            "The limit for each variant (default 600)"},
-          {"target-rules", 0, FLAG_TEXT, &call->options.target_rules, "FILE",
-           "More options per architecture (KILN_TARGET_RULES)"},
+          TARGET_RULES_FLAG(call),
           {0}});
-  call->options.manifest = call->operand;
+  call->options.manifest = call->operands[0];
   call->options.workers = (unsigned)parse_positive(call, "--jobs", jobs, true);
   // No entry is asked for twice, so none is worth holding in memory.
   call->options.memory_limit = 1;

@@ -44,7 +44,7 @@ int run_show(command *call) {
                 {"output", 'o', FLAG_TEXT, &output, "FILE", "Write the code object here"}, {0}});
   kiln_error *error = NULL;
   call->k = kiln_open(&call->options, &error);
-  const kiln_code *code = kiln_find(call->k, call->operand, &error);
+  const kiln_code *code = kiln_find(call->k, call->operands[0], &error);
   if (!code) return fail_with(call, &error);
   const int status = write_code(call, code, output);
   if (status == EXIT_OK && call->json) print_json(json_of_code(code));

@@ -1,0 +1,93 @@
+// From a request to a kernel on the current device.
+#include "api/fingerprint.h"
+#include "api/task.h"
+
+// Returns the finished task, or NULL with an error.
+static kiln_task *ask(kiln *k, kiln_request request, const char *id, task_mode mode,
+                      kiln_error **error) {
+  request.target = id;
+  kiln_task *task = task_start(k, &request, mode, error);
+  if (task) task_await(task);
+  return task;
+}
+
+// Code that leaves a feature open serves the device too, and is what a prewarm usually makes.
+static kiln_task *find_cached(kiln *k, const kiln_request *request, const gpu *device) {
+  unsigned stated = 0;
+  for (unsigned i = 0; i < FEATURE_COUNT; i++)
+    stated |= (unsigned)(device->target.features[i] != 0) << i;
+  for (unsigned kept = 0; stated && kept <= stated; kept++) {
+    if (kept & ~stated) continue;
+    kiln_error *error = NULL;
+    const target looser = target_with_features(&device->target, kept);
+    kiln_task *task = ask(k, *request, looser.id, TASK_LOOK_ONLY, &error);
+    kiln_error_clear(&error);
+    if (task && task->found && target_serves(&task->request->target, &device->target)) return task;
+    kiln_task_cancel(task);
+  }
+  return NULL;
+}
+
+static bool check_serves(const target *built, const gpu *device, kiln_error **error) {
+  return target_serves(built, &device->target) ||
+         FAIL(error, KILN_ERROR_INPUT, "code for %s does not run on device %d, which is %s",
+              built->id, device->about.index, device->target.id);
+}
+
+static kiln_task *find_code(kiln *k, const kiln_request *request, const gpu *device,
+                            kiln_error **error) {
+  target asked = device->target;
+  if (request->target &&
+      !(target_parse(request->target, &asked, error) && check_serves(&asked, device, error)))
+    return NULL;
+  kiln_task *task = request->target ? NULL : find_cached(k, request, device);
+  return task ? task : ask(k, *request, asked.id, TASK_ALONE, error);
+}
+
+static kiln_kernel *load(kiln *k, const kiln_request *request, const gpu *device, bytes fingerprint,
+                         kiln_error **error) {
+  kiln_task *task = find_code(k, request, device, error);
+  if (!task) return NULL;
+  job *resolved = job_retain(task->request);
+  if (!task->found || !fingerprint_suffices(resolved, task->found)) fingerprint = (bytes){0};
+  const kiln_code *code = task_finish(task, error);
+  kiln_kernel *wanted = NULL;
+  // A manifest may have added features.
+  if (code && check_serves(&resolved->target, device, error))
+    wanted = kernel_new(k, device, code, resolved,
+                        request->kernel ? manifest_find(k->kernels, request->kernel, error) : NULL,
+                        error);
+  else
+    kiln_code_free(code);
+  job_release(resolved);
+  return wanted ? kernel_table_load(&k->loaded, wanted, fingerprint, error) : NULL;
+}
+
+kiln_kernel *kiln_get(kiln *k, const kiln_request *request, kiln_error **error) {
+  if (!handle_is_usable(k, error)) return NULL;
+  kiln_error *cause = NULL;
+  kiln_request ours = {0};
+  kiln_kernel *kernel = NULL;
+  const gpu *device = handle_copy_struct(&ours, sizeof ours, request, "kiln_request", &cause)
+                          ? gpus_current(k, &cause)
+                          : NULL;
+  if (device) {
+    buffer fingerprint = {0};
+    ours.struct_size = sizeof ours;
+    fingerprint_request(&ours, device, &fingerprint);
+    if (fingerprint.size)
+      kernel = kernel_table_find_request(&k->loaded, buffer_bytes(&fingerprint));
+    if (!kernel) kernel = load(k, &ours, device, buffer_bytes(&fingerprint), &cause);
+    buffer_free(&fingerprint);
+  }
+  if (cause) error_move(error, cause);
+  return kernel;
+}
+
+void kiln_release(kiln_kernel *kernel) {
+  if (kernel) kernel_table_release(&kernel->k->loaded, kernel);
+}
+
+const kiln_code *kiln_kernel_code(const kiln_kernel *kernel) {
+  return kernel ? kernel->code : NULL;
+}

@@ -1,0 +1,83 @@
+#include "api/kernel.h"
+
+#include "device/module.h"
+
+static kernel_key key_for(arena *memory, const gpu *device, const kiln_code *code, strings params,
+                          const manifest_kernel *declared) {
+  const char *choice = arena_format(memory, "%s\n%s", code->entries[0]->symbol,
+                                    strings_join(memory, params.items, "\n"));
+  kernel_key key = {{device, code->not_stored ? checksum_of((bytes){code->data, code->size}) : 0},
+                    declared,
+                    digest_of((bytes){choice, strlen(choice)})};
+  memcpy(key.module.entry, code->entry->key, strnlen(code->entry->key, DIGEST_NAME_DIGITS));
+  return key;
+}
+
+kiln_kernel *kernel_new(kiln *k, const gpu *device, const kiln_code *code, const job *request,
+                        const manifest_kernel *declared, kiln_error **error) {
+  static const launch_spec nothing_declared;
+  kiln_kernel *kernel = code->entry_count ? arena_new_owner(sizeof *kernel) : NULL;
+  if (!kernel) {
+    if (!code->entry_count)
+      error_set(error, KILN_ERROR_INPUT, "%s has %zu kernels; name one in the request's entries",
+                request->source.name, code->kernel_count);
+    error_set_no_memory(error);
+    kiln_code_free(code);
+    return NULL;
+  }
+  kernel->k = k;
+  kernel->code = code;
+  kernel->spec = declared ? &declared->launch : &nothing_declared;
+  EACH(param, request->params)
+    PUSH(&kernel->memory, kernel->params, arena_text(&kernel->memory, *param));
+  kernel->key = key_for(&kernel->memory, device, code, kernel->params, declared);
+  if (arena_check(&kernel->memory, error)) return kernel;
+  kernel_free(kernel);
+  return NULL;
+}
+
+void kernel_free(kiln_kernel *kernel) {
+  free((char *)kernel->request.data);
+  kiln_code_free(kernel->code);
+  arena_free(&kernel->memory);
+}
+
+static bool apply_declaration(kiln_kernel *kernel, const declared_arg *declared, wanted_arg *wanted,
+                              kiln_error **error) {
+  const element_type type = declared_type(declared, kernel->params);
+  if ((declared->is_pointer != wanted->is_pointer && !wanted->may_be_either) ||
+      (declared->is_pointer ? wanted->size != sizeof(void *)
+                            : type.size && type.size != wanted->size))
+    return FAIL(error, KILN_ERROR_INPUT,
+                "%s is declared as %s%s, but the kernel takes a %s of %u bytes", declared->name,
+                type.name, declared->is_pointer ? " *" : "",
+                wanted->is_pointer ? "pointer" : "value", wanted->size);
+  *wanted = (wanted_arg){wanted->size,       declared->is_pointer, false,
+                         (uint8_t)type.type, declared->name,       type.name};
+  return true;
+}
+
+static bool apply_declarations(kiln_kernel *kernel, kiln_error **error) {
+  const launch_spec *spec = kernel->spec;
+  function *found = &kernel->function;
+  if (spec->args.count != found->args.count)
+    error_set(error, KILN_ERROR_INPUT, "%zu arguments are declared, but the kernel takes %zu",
+              spec->args.count, found->args.count);
+  for (size_t i = 0; !*error && i < spec->args.count; i++)
+    apply_declaration(kernel, &spec->args.items[i], &found->args.items[i], error);
+  error_add_context(error, "%s", spec->args_place);
+  return !*error;
+}
+
+bool kernel_bind(kiln_kernel *kernel, void *module, kiln_error **error) {
+  const kiln_metadata *metadata = kernel->code->entries[0];
+  if (!module_find_function(kernel->key.module.device, module, metadata, &kernel->memory,
+                            &kernel->function, error) ||
+      (kernel->spec->args_place && !apply_declarations(kernel, error)))
+    return false;
+  if (kernel->spec->block.count)
+    return launch_spec_extents(kernel->spec->block, &(scope){kernel->params}, kernel->block, error);
+  for (int i = 0; i < DIMENSIONS; i++) kernel->block[i] = metadata->required_block[i];
+  if (!kernel->block[0]) kernel->block[0] = kernel->function.max_threads;
+  return true;
+}

@@ -1,0 +1,99 @@
+// The public calls on a kernel.
+#include "api/launch.h"
+
+#include "api/handle.h"
+
+bool kernel_report(const kiln_kernel *kernel, kiln_error *cause, kiln_error **error) {
+  if (!cause) return true;
+  error_add_context(&cause, "%s", kernel->function.kernel->name);
+  error_move(error, cause);
+  return false;
+}
+
+static int64_t integer_at(const void *value, const wanted_arg *arg) {
+  int64_t number = 0;
+  // The usual sizes are spelt out so that these are plain loads.
+  if (arg->size == sizeof(int32_t))
+    memcpy(&number, value, sizeof(int32_t));
+  else
+    memcpy(&number, value, arg->size);
+  const unsigned spare_bits = 64 - CHAR_BIT * arg->size;
+  return *arg->type_name == 'u' ? number : (int64_t)((uint64_t)number << spare_bits) >> spare_bits;
+}
+
+scope kernel_scope(const kiln_kernel *kernel, void *const *values, named_number *numbers) {
+  size_t count = 0;
+  for (size_t i = 0; i < kernel->function.args.count; i++) {
+    const wanted_arg *arg = &kernel->function.args.items[i];
+    if (!arg->is_pointer && type_is_integer(arg->type))
+      numbers[count++] = (named_number){arg->name, integer_at(values[i], arg)};
+  }
+  return (scope){kernel->params, {numbers, count}};
+}
+
+__attribute__((noinline)) static bool fill_from_manifest(const kiln_kernel *kernel,
+                                                         void *const *values,
+                                                         kiln_launch_options *how,
+                                                         kiln_error **error) {
+  const launch_spec *spec = kernel->spec;
+  named_number numbers[ARGUMENT_LIMIT];
+  const scope names = kernel_scope(kernel, values, numbers);
+  int64_t shared = 0;
+  if (!how->shared_bytes && spec->shared.count) {
+    if (!expression_evaluate(spec->shared.items[0], &names, &shared, error)) return false;
+    how->shared_bytes = (size_t)shared;
+  }
+  if (extents_given(how->items) || extents_given(how->blocks)) return true;
+  if (!spec->items.count && !spec->grid.count)
+    return FAIL(error, KILN_ERROR_INPUT, "the grid is zero or not given; set items or blocks");
+  return launch_spec_extents(spec->items, &names, how->items, error) &&
+         launch_spec_extents(spec->grid, &names, how->blocks, error);
+}
+
+bool kernel_launch(const kiln_kernel *kernel, const kiln_launch_options *options,
+                   const kiln_arg *args, kiln_error **error) {
+  void *values[ARGUMENT_LIMIT];
+  kiln_launch_options how = {0};
+  if (options && options->struct_size == sizeof how)
+    how = *options;
+  else if (!handle_copy_struct(&how, sizeof how, options, "kiln_launch_options", error))
+    return false;
+  if (!function_check_arguments(&kernel->function, args, values, error)) return false;
+  if (!extents_given(how.block)) memcpy(how.block, kernel->block, sizeof how.block);
+  const bool complete =
+      (extents_given(how.items) || extents_given(how.blocks)) && !kernel->spec->shared.count;
+  return (complete || fill_from_manifest(kernel, values, &how, error)) &&
+         function_launch(&kernel->function, &how, values, error);
+}
+
+bool kiln_launch(const kiln_kernel *kernel, const kiln_launch_options *options,
+                 const kiln_arg *args, kiln_error **error) {
+  kiln_error *cause = NULL;
+  return kernel_is_usable(kernel, error) &&
+         (kernel_launch(kernel, options, args, &cause) || kernel_report(kernel, cause, error));
+}
+
+void *kiln_kernel_global(const kiln_kernel *kernel, const char *symbol, size_t *size,
+                         kiln_error **error) {
+  if (!kernel_is_usable(kernel, error)) return NULL;
+  const gpu *device = kernel->function.device;
+  kiln_error *cause = NULL;
+  void *address = NULL;
+  size_t found_size = 0;
+  if (gpu_check_current(device, &cause) &&
+      (!symbol ||
+       device->api->find_global(&address, &found_size, kernel->function.module, symbol) != 0))
+    error_set(&cause, KILN_ERROR_NOT_FOUND, "its module has no variable '%s'",
+              symbol ? symbol : "");
+  if (size) *size = found_size;
+  return kernel_report(kernel, cause, error) ? address : NULL;
+}
+
+unsigned kiln_kernel_occupancy(const kiln_kernel *kernel, unsigned block_threads,
+                               size_t shared_bytes, kiln_error **error) {
+  if (!kernel_is_usable(kernel, error)) return 0;
+  kiln_error *cause = NULL;
+  const unsigned blocks =
+      function_occupancy(&kernel->function, block_threads, shared_bytes, &cause);
+  return kernel_report(kernel, cause, error) ? blocks : 0;
+}

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "api/kernel.h"
+
+// The start of each public call on a kernel: whether to go on.
+static inline bool kernel_is_usable(const kiln_kernel *kernel, kiln_error **error) {
+  if (error && *error) return false;
+  if (!kernel && error) error_set(error, KILN_ERROR_INPUT, "the kernel is NULL");
+  return kernel != NULL;
+}
+
+// Its end: gives the caller `cause`, if there is one, with the kernel's name. Returns whether not.
+bool kernel_report(const kiln_kernel *kernel, kiln_error *cause, kiln_error **error);
+// What the manifest's expressions can name, given the arguments. `numbers` needs room for them all.
+scope kernel_scope(const kiln_kernel *kernel, void *const *values, named_number *numbers);
+bool kernel_launch(const kiln_kernel *kernel, const kiln_launch_options *options,
+                   const kiln_arg *args, kiln_error **error);

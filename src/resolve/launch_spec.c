@@ -1,0 +1,118 @@
+#include "resolve/launch_spec.h"
+
+#include "resolve/params.h"
+
+#include <inttypes.h>
+
+enum { ARG_COUNT_LIMIT = 1024, MOST_EXTENTS = 3 };
+
+// Without "unsigned", "signed" or the "u" of "uint32_t".
+static const element_type known_types[] = {
+    {"float", KILN_TYPE_FLOAT, 4},   {"double", KILN_TYPE_DOUBLE, 8},
+    {"bool", KILN_TYPE_INT8, 1},     {"char", KILN_TYPE_INT8, 1},
+    {"int8_t", KILN_TYPE_INT8, 1},   {"short", KILN_TYPE_INT16, 2},
+    {"int16_t", KILN_TYPE_INT16, 2}, {"int", KILN_TYPE_INT32, 4},
+    {"", KILN_TYPE_INT32, 4},        {"int32_t", KILN_TYPE_INT32, 4},
+    {"long", KILN_TYPE_INT64, 8},    {"long long", KILN_TYPE_INT64, 8},
+    {"int64_t", KILN_TYPE_INT64, 8}, {"size_t", KILN_TYPE_INT64, 8},
+    {"half", KILN_TYPE_OTHER, 2},    {"__half", KILN_TYPE_OTHER, 2},
+    {"_Float16", KILN_TYPE_OTHER, 2}};
+
+bool type_is_integer(kiln_type type) { return type >= KILN_TYPE_INT8 && type <= KILN_TYPE_INT64; }
+
+static const char *after_word(const char *text, const char *word) {
+  if (identifier_size(text) != strlen(word) || !text_starts(text, word)) return text;
+  return text + strlen(word) + strspn(text + strlen(word), " ");
+}
+
+element_type declared_type(const declared_arg *arg, strings params) {
+  const char *const *param = params_find(params, arg->type, strlen(arg->type));
+  const char *name = param ? param_value(*param) : arg->type;
+  const char *bare = after_word(after_word(name, "unsigned"), "signed") + text_starts(name, "uint");
+  for (size_t i = 0; i < COUNT_OF(known_types); i++)
+    if (text_equal(bare, known_types[i].name))
+      return (element_type){name, known_types[i].type, known_types[i].size};
+  return (element_type){name};
+}
+
+static const char *trimmed(arena *memory, const char *start, const char *end,
+                           const char *unwanted) {
+  while (start < end && strchr(unwanted, *start)) start++;
+  while (end > start && strchr(unwanted, end[-1])) end--;
+  return arena_copy(memory, start, (size_t)(end - start));
+}
+
+static declared_arg read_declaration(document *in, yaml_node_t *node) {
+  arena *memory = in->memory;
+  const char *text = document_text(in, node, "an argument"), *end = text + strlen(text);
+  const char *rest = text + strcspn(text, "[=");
+  const char *head = trimmed(memory, text, rest, " "), *name = head + strlen(head);
+  while (name > head && identifier_char(name[-1])) name--;
+  const char *type = after_word(head, "const");
+  declared_arg arg = {.name = name,
+                      .type = type < name ? trimmed(memory, type, name, " *{}") : "",
+                      .is_pointer = *rest == '[' || strchr(head, '*')};
+  if (*rest == '[' && end[-1] == ']') arg.length = trimmed(memory, rest + 1, end - 1, " ");
+  if (*rest == '=') arg.initial = trimmed(memory, rest + 1, end, " ");
+  if (!identifier_size(name) || !*arg.type || (*rest && !arg.length && !arg.initial) ||
+      (arg.initial && arg.is_pointer))
+    document_reject(in, node,
+                    "write the argument '%.100s' as 'TYPE NAME', 'TYPE NAME = VALUE', 'TYPE *NAME' "
+                    "or 'TYPE NAME[LENGTH]'",
+                    text);
+  return arg;
+}
+
+static void check_expression(document *in, yaml_node_t *node, const char *text,
+                             const scope *names) {
+  if (text && !*in->error && !expression_check(text, names, in->error)) document_blame(in, node);
+}
+
+static strings read_extents(document *in, members keys, const char *key, size_t most,
+                            const scope *names) {
+  yaml_node_t *node = member_value(keys, key);
+  const strings expressions = document_texts(in, node, key);
+  if (expressions.count > most) document_reject(in, node, "%s has more than %zu values", key, most);
+  EACH(expression, expressions) check_expression(in, node, *expression, names);
+  return expressions;
+}
+
+launch_spec launch_spec_read(document *in, members keys, strings params) {
+  yaml_node_t *args = member_value(keys, "args");
+  launch_spec spec = {.args_place = args ? document_place(in, args) : NULL};
+  VECTOR(named_number) integers = {0};
+  const nodes items = document_items(in, args, "args");
+  if (items.count > ARG_COUNT_LIMIT)
+    document_reject(in, args, "there are more than %d arguments", ARG_COUNT_LIMIT);
+  EACH(item, items) {
+    const declared_arg arg = read_declaration(in, *item);
+    if (*in->error) return spec;
+    PUSH(in->memory, spec.args, arg);
+    if (!arg.is_pointer && type_is_integer(declared_type(&arg, params).type))
+      PUSH(in->memory, integers, (named_number){arg.name});
+  }
+  const scope names = {params, {integers.items, integers.count}};
+  for (size_t i = 0; i < spec.args.count; i++)
+    check_expression(in, items.items[i], spec.args.items[i].length, &names);
+  spec.block = read_extents(in, keys, "block", MOST_EXTENTS, &(scope){params});
+  spec.items = read_extents(in, keys, "items", MOST_EXTENTS, &names);
+  spec.grid = read_extents(in, keys, "grid", MOST_EXTENTS, &names);
+  spec.shared = read_extents(in, keys, "shared", 1, &names);
+  if (spec.items.count && spec.grid.count)
+    document_reject(in, member_value(keys, "grid"), "give items or grid, not both");
+  return spec;
+}
+
+bool launch_spec_extents(strings expressions, const scope *names, uint64_t *extents,
+                         kiln_error **error) {
+  for (size_t i = 0; i < expressions.count; i++) {
+    int64_t value = 0;
+    if (!expression_evaluate(expressions.items[i], names, &value, error)) return false;
+    if (value <= 0)
+      return FAIL(error, KILN_ERROR_INPUT,
+                  "the manifest's size \"%s\" is %" PRId64 "; it must be above zero",
+                  expressions.items[i], value);
+    extents[i] = (uint64_t)value;
+  }
+  return true;
+}

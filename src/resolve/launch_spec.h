@@ -1,0 +1,36 @@
+// What a manifest says of launching a kernel: its arguments, and its block and grid as expressions
+// of the parameters and the integer arguments.
+#pragma once
+
+#include "resolve/document.h"
+#include "resolve/expression.h"
+
+#define LAUNCH_SPEC_KEYS "args", "block", "items", "grid", "shared"
+
+// As in "const float x[n]" or "int n = 1 << 20".
+typedef struct declared_arg {
+  const char *name;
+  const char *type; // a type's name, or a parameter's
+  bool is_pointer;
+  const char *length;  // of a buffer, in elements; or NULL
+  const char *initial; // of a scalar; or NULL
+} declared_arg;
+
+typedef struct launch_spec {
+  const char *args_place; // NULL if the arguments are not declared
+  VECTOR(declared_arg) args;
+  strings block, items, grid, shared;
+} launch_spec;
+
+typedef struct element_type {
+  const char *name;
+  kiln_type type;
+  uint32_t size; // 0 for a type that kiln does not know, such as a struct
+} element_type;
+
+launch_spec launch_spec_read(document *in, members keys, strings params);
+element_type declared_type(const declared_arg *arg, strings params);
+bool type_is_integer(kiln_type type);
+// Evaluates up to three expressions, each of which must be above zero.
+bool launch_spec_extents(strings expressions, const scope *names, uint64_t *extents,
+                         kiln_error **error);

@@ -1,0 +1,55 @@
+#include "cli.h"
+
+#include <stdlib.h>
+
+static void print_timing(const command *call, const kiln_device *device, const kiln_code *code,
+                         kiln_timing timing) {
+  const double bandwidth = timing.seconds > 0 ? (double)timing.bytes / timing.seconds : 0;
+  if (call->json) {
+    json_t *value = json_of_entry(code->entry);
+    json_object_update_new(value,
+                           json_pack("{so sf sI sf}", "device", json_of_device(device), "seconds",
+                                     timing.seconds, "bytes", (json_int_t)timing.bytes,
+                                     "bytes_per_second", bandwidth));
+    print_json(value);
+    return;
+  }
+  print_label("device");
+  print_device(device);
+  print_label("kernel");
+  print_kernel(code->entries[0]);
+  print_list_field("parameters", code->entry->params, " ");
+  print_label("time");
+  printf("%.1f us\n", 1e6 * timing.seconds);
+  print_label("bandwidth");
+  printf("%.1f GB/s, over ", bandwidth / 1e9);
+  print_size(timing.bytes);
+  puts(" of buffers");
+}
+
+int run_run(command *call) {
+  list params, values;
+  const char *index = NULL;
+  parse_arguments(
+      call, (const flag[]){
+                {"param", 'D', FLAG_LIST, &params, "NAME=VALUE", "A parameter; repeat for more"},
+                {"arg", 'a', FLAG_LIST, &values, "NAME=VALUE",
+                 "A scalar argument, such as a size; repeat for more"},
+                {"device", 0, FLAG_TEXT, &index, "N", "The device to use (default 0)"},
+                TARGET_RULES_FLAG(call),
+                {0}});
+  char *end = NULL;
+  const long device = index ? strtol(index, &end, 10) : 0;
+  if (index && (*end || end == index || device != (int)device))
+    return fail(call, EXIT_USAGE, "--device takes a number from 0, not '%s'", index);
+  call->options.manifest = call->operands[0];
+  kiln_error *error = NULL;
+  call->k = kiln_open(&call->options, &error);
+  kiln_use_device(call->k, (int)device, &error);
+  kiln_kernel *kernel =
+      kiln_get(call->k, KILN_REQUEST(.kernel = call->operands[1], .params = params.items), &error);
+  const kiln_timing timing = kiln_measure(kernel, values.items, &error);
+  if (error) return fail_with(call, &error);
+  print_timing(call, kiln_current_device(call->k, NULL), kiln_kernel_code(kernel), timing);
+  return EXIT_OK;
+}
