@@ -57,6 +57,7 @@ add_library(kiln_core OBJECT ${sources})
 kiln_embed(kiln_core "${PROJECT_SOURCE_DIR}/config/targets.yaml")
 kiln_embed(kiln_core "${PROJECT_SOURCE_DIR}/cache/001-initial.sql")
 target_link_libraries(kiln_core PUBLIC kiln_common PkgConfig::SQLITE PkgConfig::YAML Threads::Threads)
+target_compile_options(kiln_core PRIVATE -fno-plt)
 target_compile_definitions(
   kiln_core PRIVATE KILN_VERSION="${PROJECT_VERSION}" KILN_MULTIARCH="${CMAKE_LIBRARY_ARCHITECTURE}"
                     KILN_INSTALLED_WORKER="${CMAKE_INSTALL_FULL_LIBDIR}/kiln/kiln-worker")

@@ -75,9 +75,10 @@ bool kernel_bind(kiln_kernel *kernel, void *module, kiln_error **error) {
                             &kernel->function, error) ||
       (kernel->spec->args_place && !apply_declarations(kernel, error)))
     return false;
+  uint64_t *block = kernel->function.usual_block;
   if (kernel->spec->block.count)
-    return launch_spec_extents(kernel->spec->block, &(scope){kernel->params}, kernel->block, error);
-  for (int i = 0; i < DIMENSIONS; i++) kernel->block[i] = metadata->required_block[i];
-  if (!kernel->block[0]) kernel->block[0] = kernel->function.max_threads;
+    return launch_spec_extents(kernel->spec->block, &(scope){kernel->params}, block, error);
+  for (int i = 0; i < DIMENSIONS; i++) block[i] = metadata->required_block[i];
+  if (!block[0]) block[0] = kernel->function.max_threads;
   return true;
 }

@@ -26,7 +26,6 @@ struct kiln_kernel {
   function function;
   const launch_spec *spec;
   strings params;
-  uint64_t block[DIMENSIONS]; // the default
 
   // The table's, under its lock.
   kernel_key key;

@@ -31,10 +31,8 @@ scope kernel_scope(const kiln_kernel *kernel, void *const *values, named_number 
   return (scope){kernel->params, {numbers, count}};
 }
 
-__attribute__((noinline)) static bool fill_from_manifest(const kiln_kernel *kernel,
-                                                         void *const *values,
-                                                         kiln_launch_options *how,
-                                                         kiln_error **error) {
+static bool fill_from_manifest(const kiln_kernel *kernel, void *const *values,
+                               kiln_launch_options *how, kiln_error **error) {
   const launch_spec *spec = kernel->spec;
   named_number numbers[ARGUMENT_LIMIT];
   const scope names = kernel_scope(kernel, values, numbers);
@@ -50,20 +48,24 @@ __attribute__((noinline)) static bool fill_from_manifest(const kiln_kernel *kern
          launch_spec_extents(spec->grid, &names, how->blocks, error);
 }
 
-bool kernel_launch(const kiln_kernel *kernel, const kiln_launch_options *options,
-                   const kiln_arg *args, kiln_error **error) {
-  void *values[ARGUMENT_LIMIT];
+// Apart, so that a launch that needs none of this does not pay for its stack.
+__attribute__((noinline)) static bool complete_and_launch(const kiln_kernel *kernel,
+                                                          const kiln_launch_options *options,
+                                                          void **values, kiln_error **error) {
   kiln_launch_options how = {0};
-  if (options && options->struct_size == sizeof how)
-    how = *options;
-  else if (!handle_copy_struct(&how, sizeof how, options, "kiln_launch_options", error))
-    return false;
-  if (!function_check_arguments(&kernel->function, args, values, error)) return false;
-  if (!extents_given(how.block)) memcpy(how.block, kernel->block, sizeof how.block);
-  const bool complete =
-      (extents_given(how.items) || extents_given(how.blocks)) && !kernel->spec->shared.count;
-  return (complete || fill_from_manifest(kernel, values, &how, error)) &&
+  return handle_copy_struct(&how, sizeof how, options, "kiln_launch_options", error) &&
+         fill_from_manifest(kernel, values, &how, error) &&
          function_launch(&kernel->function, &how, values, error);
+}
+
+bool kernel_launch(const kiln_kernel *kernel, const kiln_launch_options *how, const kiln_arg *args,
+                   kiln_error **error) {
+  void *values[ARGUMENT_LIMIT];
+  if (!function_check_arguments(&kernel->function, args, values, error)) return false;
+  const bool complete = how && how->struct_size == sizeof *how && !kernel->spec->shared.count &&
+                        (extents_given(how->items) || extents_given(how->blocks));
+  return complete ? function_launch(&kernel->function, how, values, error)
+                  : complete_and_launch(kernel, how, values, error);
 }
 
 bool kiln_launch(const kiln_kernel *kernel, const kiln_launch_options *options,

@@ -7,22 +7,18 @@
 
 enum { SMALLEST_CAPACITY = 512 };
 
-char *buffer_extend(buffer *out, size_t size) {
+bool buffer_grow(buffer *out, size_t size) {
   if (size > PTRDIFF_MAX / 2 - out->size) out->failed = true;
-  if (out->failed) return NULL;
+  if (out->failed) return false;
   const size_t needed = out->size + size + 1;
-  if (!out->data || needed > out->capacity) {
-    const size_t doubled = out->capacity ? 2 * out->capacity : SMALLEST_CAPACITY;
-    const size_t capacity = needed > doubled ? needed : doubled;
-    char *data = realloc(out->data, capacity);
-    out->failed = !data;
-    if (!data) return NULL;
-    out->data = data;
-    out->capacity = capacity;
-  }
-  out->size += size;
-  out->data[out->size] = '\0';
-  return out->data + out->size - size;
+  const size_t doubled = out->capacity ? 2 * out->capacity : SMALLEST_CAPACITY;
+  const size_t capacity = needed > doubled ? needed : doubled;
+  char *data = realloc(out->data, capacity);
+  out->failed = !data;
+  if (!data) return false;
+  out->data = data;
+  out->capacity = capacity;
+  return true;
 }
 
 void buffer_add(buffer *out, const void *data, size_t size) {

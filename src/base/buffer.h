@@ -9,8 +9,16 @@ typedef struct buffer {
   bool failed;
 } buffer;
 
+// Makes room for `size` more bytes and the NUL.
+bool buffer_grow(buffer *out, size_t size);
+
 // Makes the buffer `size` bytes longer and returns where they start, or NULL.
-char *buffer_extend(buffer *out, size_t size);
+static inline char *buffer_extend(buffer *out, size_t size) {
+  if ((out->failed || size >= out->capacity - out->size) && !buffer_grow(out, size)) return NULL;
+  out->size += size;
+  out->data[out->size] = '\0';
+  return out->data + out->size - size;
+}
 void buffer_add(buffer *out, const void *data, size_t size);
 void buffer_add_text(buffer *out, const char *text);
 PRINTF_LIKE(2) void buffer_format(buffer *out, const char *format, ...);

@@ -20,12 +20,13 @@ typedef struct function {
   VECTOR(wanted_arg) args;
   uint32_t max_threads;
   size_t max_dynamic_shared;
+  uint64_t usual_block[DIMENSIONS]; // for a launch that gives none
 } function;
 
 // Puts each argument's address in `values`, which has room for ARGUMENT_LIMIT.
 bool function_check_arguments(const function *self, const kiln_arg *args, void **values,
                               kiln_error **error);
-// `how` gives a block, and either items or blocks.
+// `how` gives either items or blocks.
 bool function_launch(const function *self, const kiln_launch_options *how, void **values,
                      kiln_error **error);
 unsigned function_occupancy(const function *self, unsigned threads, size_t shared_bytes,

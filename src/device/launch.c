@@ -83,8 +83,9 @@ unsigned function_occupancy(const function *self, unsigned threads, size_t share
 }
 
 // Blocks that cannot all run at once would wait for each other forever.
-static bool check_cooperative(const function *self, const uint64_t *grid, const uint64_t *block,
-                              size_t shared_bytes, kiln_error **error) {
+__attribute__((noinline)) static bool check_cooperative(const function *self, const uint64_t *grid,
+                                                        const uint64_t *block, size_t shared_bytes,
+                                                        kiln_error **error) {
   if (!self->device->cooperative)
     return FAIL(error, KILN_ERROR_DEVICE,
                 "the device or its runtime (before ROCm 5.5) has no cooperative launch");
@@ -105,8 +106,10 @@ bool function_launch(const function *self, const kiln_launch_options *how, void 
                      kiln_error **error) {
   const runtime *api = self->device->api;
   uint64_t block[DIMENSIONS], grid[DIMENSIONS];
-  if (!read_extents(how->block, "the block", block, error) || !check_block(self, block, error) ||
-      !read_grid(self, how, block, grid, error) || !check_shared(self, how->shared_bytes, error) ||
+  if (!read_extents(extents_given(how->block) ? how->block : self->usual_block, "the block", block,
+                    error) ||
+      !check_block(self, block, error) || !read_grid(self, how, block, grid, error) ||
+      !check_shared(self, how->shared_bytes, error) ||
       (runtime_context(api) != self->device->context && !gpu_check_current(self->device, error)) ||
       (how->cooperative && !check_cooperative(self, grid, block, how->shared_bytes, error)))
     return false;

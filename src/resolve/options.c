@@ -171,20 +171,29 @@ bool options_resolve(job *to, layers all, kiln_error **error) {
   return !*error;
 }
 
-// By a name's first two letters, to pass over most variables without comparing them.
-static uint64_t start_bit(const char *name) {
-  return UINT64_C(1) << ((unsigned)(name[0] * 5 + name[1]) % 64);
+static inline uint64_t letter_bit(char letter) { return UINT64_C(1) << (letter & 63); }
+
+// Passes over most variables by their first three letters. The compiler folds each set to a
+// constant.
+static inline bool may_be_ours(const char *variable) {
+#pragma GCC unroll 3
+  for (int at = 0; at < 3; at++) {
+    uint64_t letters = 0;
+#pragma GCC unroll 16
+    for (size_t i = 0; i < COUNT_OF(variables); i++) letters |= letter_bit(variables[i][at]);
+    if (!(letters & letter_bit(variable[at]))) return false;
+  }
+  return true;
 }
 
 // One pass, where getenv would make one for each name: kiln_get does this before every launch.
 void options_visit_environment(void (*visit)(void *user, const char *variable), void *user) {
   const char *found[COUNT_OF(variables)] = {0};
-  uint64_t starts = 0;
-  for (size_t i = 0; i < COUNT_OF(variables); i++) starts |= start_bit(variables[i]);
   for (char **set = environ; set && *set; set++) {
-    if (!**set || !(starts & start_bit(*set))) continue;
+    if (!may_be_ours(*set)) continue;
     for (size_t i = 0; i < COUNT_OF(variables); i++)
-      if (**set == *variables[i] && !found[i] && text_starts(*set, variables[i])) found[i] = *set;
+      if (!found[i] && memcmp(*set, variables[i], 3) == 0 && text_starts(*set, variables[i]))
+        found[i] = *set;
   }
   for (size_t i = 0; i < COUNT_OF(variables); i++)
     if (found[i] && found[i][strlen(variables[i])]) visit(user, found[i]);
