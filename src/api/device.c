@@ -56,6 +56,6 @@ bool kiln_device_copy(kiln *k, void *to, const void *from, size_t size, kiln_err
 }
 
 void kiln_device_free(kiln *k, void *address) {
-  const gpu *device = address ? usable_device(k, NULL) : NULL;
+  const gpu *device = address && !runtime_has_ended() ? usable_device(k, NULL) : NULL;
   if (device) device->api->deallocate(address);
 }

@@ -1,4 +1,4 @@
-// Keeps open handles usable on both sides of a fork. The list of them is the library's only global.
+// Keeps open handles usable on both sides of a fork. That takes a global list of them.
 #pragma once
 
 #include "api/handle.h"

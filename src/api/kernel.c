@@ -75,9 +75,17 @@ bool kernel_bind(kiln_kernel *kernel, void *module, kiln_error **error) {
                             &kernel->function, error) ||
       (kernel->spec->args_place && !apply_declarations(kernel, error)))
     return false;
+  const launch_spec *spec = kernel->spec;
+  arena *memory = &kernel->memory;
+  kernel->names = launch_spec_scope(memory, spec, kernel->params);
+  kernel->items = launch_spec_parse(memory, spec->items, &kernel->names, error);
+  kernel->grid = launch_spec_parse(memory, spec->grid, &kernel->names, error);
+  kernel->shared = launch_spec_parse(memory, spec->shared, &kernel->names, error);
+  const formulas declared_block =
+      launch_spec_parse(memory, spec->block, &(scope){kernel->params}, error);
   uint64_t *block = kernel->function.usual_block;
-  if (kernel->spec->block.count)
-    return launch_spec_extents(kernel->spec->block, &(scope){kernel->params}, block, error);
+  if (*error) return false;
+  if (declared_block.count) return launch_spec_extents(declared_block, NULL, block, error);
   for (int i = 0; i < DIMENSIONS; i++) block[i] = metadata->required_block[i];
   if (!block[0]) block[0] = kernel->function.max_threads;
   return true;

@@ -26,6 +26,8 @@ struct kiln_kernel {
   function function;
   const launch_spec *spec;
   strings params;
+  scope names;
+  formulas items, grid, shared; // the manifest's
 
   // The table's, under its lock.
   kernel_key key;

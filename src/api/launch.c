@@ -21,31 +21,24 @@ static int64_t integer_at(const void *value, const wanted_arg *arg) {
   return *arg->type_name == 'u' ? number : (int64_t)((uint64_t)number << spare_bits) >> spare_bits;
 }
 
-scope kernel_scope(const kiln_kernel *kernel, void *const *values, named_number *numbers) {
-  size_t count = 0;
-  for (size_t i = 0; i < kernel->function.args.count; i++) {
-    const wanted_arg *arg = &kernel->function.args.items[i];
-    if (!arg->is_pointer && type_is_integer(arg->type))
-      numbers[count++] = (named_number){arg->name, integer_at(values[i], arg)};
-  }
-  return (scope){kernel->params, {numbers, count}};
+void kernel_read_integers(const kiln_kernel *kernel, void *const *values, int64_t *numbers) {
+  for (size_t i = 0; i < kernel->names.arguments.count; i++)
+    if (*kernel->names.arguments.items[i])
+      numbers[i] = integer_at(values[i], &kernel->function.args.items[i]);
 }
 
 static bool fill_from_manifest(const kiln_kernel *kernel, void *const *values,
                                kiln_launch_options *how, kiln_error **error) {
-  const launch_spec *spec = kernel->spec;
-  named_number numbers[ARGUMENT_LIMIT];
-  const scope names = kernel_scope(kernel, values, numbers);
-  int64_t shared = 0;
-  if (!how->shared_bytes && spec->shared.count) {
-    if (!expression_evaluate(spec->shared.items[0], &names, &shared, error)) return false;
+  int64_t numbers[ARGUMENT_LIMIT], shared = 0;
+  kernel_read_integers(kernel, values, numbers);
+  if (!how->shared_bytes && kernel->shared.count) {
+    if (!expression_run(kernel->shared.items, numbers, &shared, error)) return false;
     how->shared_bytes = (size_t)shared;
   }
   if (extents_given(how->items) || extents_given(how->blocks)) return true;
-  if (!spec->items.count && !spec->grid.count)
-    return FAIL(error, KILN_ERROR_INPUT, "the grid is zero or not given; set items or blocks");
-  return launch_spec_extents(spec->items, &names, how->items, error) &&
-         launch_spec_extents(spec->grid, &names, how->blocks, error);
+  if (kernel->items.count) return launch_spec_extents(kernel->items, numbers, how->items, error);
+  if (kernel->grid.count) return launch_spec_extents(kernel->grid, numbers, how->blocks, error);
+  return FAIL(error, KILN_ERROR_INPUT, "the grid is zero or not given; set items or blocks");
 }
 
 // Apart, so that a launch that needs none of this does not pay for its stack.
@@ -53,7 +46,8 @@ __attribute__((noinline)) static bool complete_and_launch(const kiln_kernel *ker
                                                           const kiln_launch_options *options,
                                                           void **values, kiln_error **error) {
   kiln_launch_options how = {0};
-  return handle_copy_struct(&how, sizeof how, options, "kiln_launch_options", error) &&
+  return (!options ||
+          handle_copy_struct(&how, sizeof how, options, "kiln_launch_options", error)) &&
          fill_from_manifest(kernel, values, &how, error) &&
          function_launch(&kernel->function, &how, values, error);
 }
@@ -62,7 +56,7 @@ bool kernel_launch(const kiln_kernel *kernel, const kiln_launch_options *how, co
                    kiln_error **error) {
   void *values[ARGUMENT_LIMIT];
   if (!function_check_arguments(&kernel->function, args, values, error)) return false;
-  const bool complete = how && how->struct_size == sizeof *how && !kernel->spec->shared.count &&
+  const bool complete = how && how->struct_size == sizeof *how && !kernel->shared.count &&
                         (extents_given(how->items) || extents_given(how->blocks));
   return complete ? function_launch(&kernel->function, how, values, error)
                   : complete_and_launch(kernel, how, values, error);

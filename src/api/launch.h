@@ -11,7 +11,7 @@ static inline bool kernel_is_usable(const kiln_kernel *kernel, kiln_error **erro
 
 // Its end: gives the caller `cause`, if there is one, with the kernel's name. Returns whether not.
 bool kernel_report(const kiln_kernel *kernel, kiln_error *cause, kiln_error **error);
-// What the manifest's expressions can name, given the arguments. `numbers` needs room for them all.
-scope kernel_scope(const kiln_kernel *kernel, void *const *values, named_number *numbers);
+// Reads each integer argument into its place in `numbers`, for the manifest's expressions.
+void kernel_read_integers(const kiln_kernel *kernel, void *const *values, int64_t *numbers);
 bool kernel_launch(const kiln_kernel *kernel, const kiln_launch_options *options,
                    const kiln_arg *args, kiln_error **error);

@@ -52,8 +52,7 @@ static void make_scalar(trial *state, const declared_arg *declared, const wanted
     out->single = (float)parse_real(state, text);
   else if (wanted->type == KILN_TYPE_DOUBLE)
     out->wide = parse_real(state, text);
-  else if (expression_evaluate(text, &(scope){state->kernel->params}, &out->integer,
-                               state->error) &&
+  else if (expression_evaluate(text, state->kernel->params, &out->integer, state->error) &&
            wanted->size < sizeof *out &&
            (out->integer < 0 ? ~out->integer : out->integer) >>
                (CHAR_BIT * wanted->size - (*wanted->type_name != 'u')))
@@ -71,17 +70,20 @@ static void *make_pattern(trial *state, kiln_type type) {
   return pattern;
 }
 
-static void make_buffer(trial *state, const declared_arg *declared, const scope *names, slot *out) {
-  const element_type type = declared_type(declared, names->params);
-  const char *expression = declared->length;
+static void make_buffer(trial *state, const declared_arg *declared, const int64_t *numbers,
+                        slot *out) {
+  const element_type type = declared_type(declared, state->kernel->params);
+  const char *text = declared->length;
   uint64_t length = 0;
   size_t size = 0;
-  if (!expression || !type.size) {
+  if (!text || !type.size) {
     error_set(state->error, KILN_ERROR_INPUT,
               "declare it as 'TYPE %s[LENGTH]', with a type of numbers", declared->name);
     return;
   }
-  if (!launch_spec_extents((strings){&expression, 1}, names, &length, state->error)) return;
+  const formulas parsed =
+      launch_spec_parse(&state->memory, (strings){&text, 1}, &state->kernel->names, state->error);
+  if (*state->error || !launch_spec_extents(parsed, numbers, &length, state->error)) return;
   if (__builtin_mul_overflow(length, type.size, &size)) size = SIZE_MAX;
   const char *pattern = make_pattern(state, type.type);
   if (!arena_check(&state->memory, state->error)) return;
@@ -115,18 +117,18 @@ static bool make_arguments(trial *state, const char *const *values) {
   const kiln_kernel *kernel = state->kernel;
   const size_t count = kernel->function.args.count;
   const strings given = check_given(state, values);
-  named_number *numbers = arena_alloc(&state->memory, count * sizeof *numbers);
+  int64_t *numbers = arena_alloc(&state->memory, count * sizeof *numbers);
   state->values = arena_alloc(&state->memory, count * sizeof *state->values);
   state->args = arena_alloc(&state->memory, (count + 1) * sizeof *state->args);
   if (!arena_check(&state->memory, state->error)) return false;
   for (int buffers = 0; buffers < 2 && !*state->error; buffers++) {
-    const scope names = buffers ? kernel_scope(kernel, state->values, numbers) : (scope){0};
+    if (buffers) kernel_read_integers(kernel, state->values, numbers);
     for (size_t i = 0; i < count && !*state->error; i++) {
       const declared_arg *declared = &kernel->spec->args.items[i];
       const wanted_arg *wanted = &kernel->function.args.items[i];
       state->args[i] = (kiln_arg){state->values[i] = &state->slots[i], wanted->size,
                                   wanted->is_pointer, wanted->type};
-      if (buffers && wanted->is_pointer) make_buffer(state, declared, &names, &state->slots[i]);
+      if (buffers && wanted->is_pointer) make_buffer(state, declared, numbers, &state->slots[i]);
       if (!buffers && !wanted->is_pointer)
         make_scalar(state, declared, wanted, given, &state->slots[i]);
       error_add_context(state->error, "%s: argument %s", kernel->spec->args_place, declared->name);

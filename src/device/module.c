@@ -32,15 +32,19 @@ void *module_load(const gpu *device, const void *code, kiln_error **error) {
 }
 
 void module_await_launches(const gpu *device) {
-  // CUDA's unloading waits by itself, and its synchronizing would end any capture.
-  if (device->api->platform == PLATFORM_NVIDIA) return;
+  const runtime *api = device->api;
+  // CUDA's unloading waits by itself.
+  if (api->platform == PLATFORM_NVIDIA || runtime_has_ended()) return;
   const visit before = enter(device);
-  // This fails only once the device has faulted, when nothing runs there any more.
-  device->api->synchronize();
+  // hipFree waits for the device too, and unlike hipDeviceSynchronize does not end a stream
+  // capture.
+  void *byte = NULL;
+  if (api->allocate(&byte, 1) != 0 || api->deallocate(byte) != 0) api->synchronize();
   leave(before);
 }
 
 void module_unload(const gpu *device, void *module) {
+  if (runtime_has_ended()) return;
   const visit before = enter(device);
   device->api->unload_module(module);
   leave(before);

@@ -4,9 +4,17 @@
 #include "base/loaded.h"
 
 #include <dlfcn.h>
+#include <stdatomic.h>
+#include <stdlib.h>
 
 static const char *const hip_names[] = {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5",
                                         NULL};
+
+static atomic_bool ended;
+
+static void note_end(void) { ended = true; }
+
+bool runtime_has_ended(void) { return ended; }
 
 static void find(void *library, const char *name, void *slot, const char **missing) {
   void *address = dlsym(library, name);
@@ -70,9 +78,11 @@ bool runtime_load(runtime *api, const char *rocm_folder, kiln_error **error) {
     buffer_add_text(&tried, "; no libcuda loads");
   if (!api->device_count)
     error_set(error, KILN_ERROR_NO_DEVICE, "there is no GPU%s", buffer_text(&tried));
+  // Exit handlers run last first, so this one runs before the runtime's own.
+  if (api->device_count && atexit(note_end) != 0) error_set_no_memory(error);
   buffer_free(&tried);
   arena_free(&memory);
-  return api->device_count > 0;
+  return !*error;
 }
 
 bool runtime_check(const runtime *api, int status, const char *doing, kiln_error **error) {

@@ -25,6 +25,9 @@ typedef struct runtime {
 // Takes the application's own runtime if that has a device. Only where the application has no HIP
 // runtime does it load one: from `rocm_folder`, which may be NULL, or else the system's.
 bool runtime_load(runtime *api, const char *rocm_folder, kiln_error **error);
+// Whether the process is exiting and the runtime may be torn down, as when a static object's
+// destructor closes the handle. Calling it then would crash.
+bool runtime_has_ended(void);
 // Sets the error for a status that is not success. `doing` completes "cannot ...".
 bool runtime_check(const runtime *api, int status, const char *doing, kiln_error **error);
 

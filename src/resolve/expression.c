@@ -4,14 +4,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
-
-typedef struct parser {
-  const char *start, *at;
-  const scope *names;
-  int depth;
-  kiln_error **error;
-} parser;
 
 typedef struct binary_operator {
   const char *spelling;
@@ -24,12 +16,40 @@ static const binary_operator operators[] = {{"||", 1}, {"&&", 2}, {"==", 6}, {"!
                                             {"&", 5},  {"<", 7},  {">", 7},  {"+", 9},  {"-", 9},
                                             {"*", 10}, {"/", 10}, {"%", 10}};
 
-// Throughout, `live` is false in a branch that C would not evaluate: it is parsed and gives 0.
-static int64_t parse_conditional(parser *in, bool live);
+typedef enum node_kind { NUMBER, ARGUMENT, NOT_A_NUMBER, UNARY, BINARY, CONDITIONAL } node_kind;
 
-static int64_t reject(parser *in, const char *cause) {
+struct expression {
+  node_kind kind;
+  int64_t value;    // a number, or an argument's index
+  const char *text; // an operator, or the parameter that is not a number
+  const expression *operands[3];
+  int height;
+};
+
+typedef struct parser {
+  arena *memory;
+  const char *start, *at;
+  const scope *names;
+  int depth;
+  kiln_error **error;
+} parser;
+
+// Stands in after an error, so that parsing can wind down.
+static const expression nothing;
+
+static const expression *parse_conditional(parser *in);
+
+static const expression *reject(parser *in, const char *cause) {
   error_set(in->error, KILN_ERROR_INPUT, "%s at column %td", cause, in->at - in->start + 1);
-  return 0;
+  return &nothing;
+}
+
+static const expression *node(parser *in, expression made) {
+  for (size_t i = 0; i < COUNT_OF(made.operands) && made.operands[i]; i++)
+    if (made.operands[i]->height >= made.height) made.height = made.operands[i]->height + 1;
+  if (made.height > EXPRESSION_DEPTH_LIMIT) return reject(in, "the nesting is too deep");
+  expression *kept = arena_alloc(in->memory, sizeof *kept);
+  return arena_check(in->memory, in->error) && kept ? memcpy(kept, &made, sizeof made) : &nothing;
 }
 
 static bool accept(parser *in, const char *token) {
@@ -39,7 +59,7 @@ static bool accept(parser *in, const char *token) {
   return true;
 }
 
-static int64_t parse_number(parser *in) {
+static const expression *parse_number(parser *in) {
   const bool binary = strncasecmp(in->at, "0b", 2) == 0 && in->at[2] && strchr("01", in->at[2]);
   char *end = NULL;
   errno = 0;
@@ -48,68 +68,110 @@ static int64_t parse_number(parser *in) {
   end += strspn(end, "uUlL");
   if (identifier_char(*end) || *end == '.') return reject(in, "expected an integer");
   in->at = end;
-  return value;
+  return node(in, (expression){NUMBER, value});
 }
 
-static int64_t value_of(parser *in, const char *param) {
-  int64_t value = 0;
+// A value that is not an integer is an error only if it comes to be read.
+static const expression *parse_parameter(parser *in, const char *param) {
+  expression made = {NUMBER, .text = param};
   kiln_error *cause = NULL;
-  if (!expression_evaluate(param_value(param), &(scope){0}, &value, &cause))
-    error_set(in->error, KILN_ERROR_INPUT, "%s is not an integer", param);
+  if (!expression_evaluate(param_value(param), (strings){0}, &made.value, &cause))
+    made.kind = NOT_A_NUMBER;
   kiln_error_clear(&cause);
-  return value;
+  return node(in, made);
 }
 
-static int64_t parse_name(parser *in, bool live) {
-  const char *name = in->at;
-  const size_t size = identifier_size(name);
-  in->at += size;
-  EACH(number, in->names->numbers)
-    if (strncmp(number->name, name, size) == 0 && !number->name[size]) return number->value;
-  const char *const *param = params_find(in->names->params, name, size);
-  if (param) return live ? value_of(in, *param) : 0;
-  if (size == strlen("true") && text_starts(name, "true")) return 1;
-  if (size == strlen("false") && text_starts(name, "false")) return 0;
-  params_reject_unknown(in->names->params, name, size, in->error);
+static const expression *parse_name(parser *in) {
+  const char *name = arena_copy(in->memory, in->at, identifier_size(in->at));
+  in->at += identifier_size(in->at);
+  EACH(argument, in->names->arguments)
+    if (text_equal(*argument, name))
+      return node(in, (expression){ARGUMENT, argument - in->names->arguments.items});
+  const char *const *param = params_find(in->names->params, name, strlen(name));
+  if (param) return parse_parameter(in, *param);
+  if (text_equal(name, "true") || text_equal(name, "false"))
+    return node(in, (expression){NUMBER, *name == 't'});
+  params_reject_unknown(in->names->params, name, strlen(name), in->error);
+  return &nothing;
+}
+
+static const expression *descend(parser *in, const expression *(*parse)(parser *)) {
+  if (in->depth == EXPRESSION_DEPTH_LIMIT) return reject(in, "the nesting is too deep");
+  in->depth++;
+  const expression *parsed = parse(in);
+  in->depth--;
+  return parsed;
+}
+
+static const expression *parse_operand(parser *in) {
+  static const char *const unary[] = {"!", "~", "+", "-", NULL};
+  EACH_LISTED(sign, unary)
+    if (accept(in, *sign))
+      return node(in, (expression){UNARY, 0, *sign, {descend(in, parse_operand)}});
+  if (accept(in, "(")) {
+    const expression *inner = descend(in, parse_conditional);
+    return accept(in, ")") ? inner : reject(in, "expected ')'");
+  }
+  if (*in->at >= '0' && *in->at <= '9') return parse_number(in);
+  return identifier_size(in->at) ? parse_name(in) : reject(in, "expected a number or a name");
+}
+
+static const binary_operator *accept_operator(parser *in, int lowest) {
+  const char *before = in->at;
+  for (size_t i = 0; i < COUNT_OF(operators); i++) {
+    if (!accept(in, operators[i].spelling)) continue;
+    if (operators[i].precedence >= lowest) return &operators[i];
+    break;
+  }
+  in->at = before;
+  return NULL;
+}
+
+static const expression *parse_binary(parser *in, int lowest) {
+  const expression *left = parse_operand(in);
+  for (const binary_operator *found; (found = accept_operator(in, lowest));)
+    left = node(
+        in,
+        (expression){BINARY, 0, found->spelling, {left, parse_binary(in, found->precedence + 1)}});
+  return left;
+}
+
+static const expression *parse_conditional(parser *in) {
+  const expression *condition = parse_binary(in, 1);
+  if (!accept(in, "?")) return condition;
+  const expression *if_true = descend(in, parse_conditional);
+  if (!accept(in, ":")) return reject(in, "expected ':'");
+  return node(in, (expression){CONDITIONAL,
+                               .operands = {condition, if_true, descend(in, parse_conditional)}});
+}
+
+formula expression_parse(arena *memory, const char *text, const scope *names, kiln_error **error) {
+  if (*error) return (formula){text, &nothing};
+  parser in = {.memory = memory, .start = text, .at = text, .names = names, .error = error};
+  const expression *root = parse_conditional(&in);
+  if (accept(&in, "") && *in.at) reject(&in, "expected an operator");
+  error_add_context(error, "in \"%.200s\"", text);
+  return (formula){text, root};
+}
+
+typedef struct runner {
+  const int64_t *arguments;
+  kiln_error **error;
+} runner;
+
+static int64_t fault(runner *in, const char *cause) {
+  error_set(in->error, KILN_ERROR_INPUT, "%s", cause);
   return 0;
 }
 
-static int64_t parse_unary(parser *in, bool live);
-
-static int64_t parse_operand(parser *in, bool live) {
-  if (accept(in, "!")) return !parse_unary(in, live);
-  if (accept(in, "~")) return ~parse_unary(in, live);
-  if (accept(in, "+")) return parse_unary(in, live);
-  if (accept(in, "-")) {
-    const int64_t value = parse_unary(in, live);
-    return value == INT64_MIN ? reject(in, "overflow") : -value;
-  }
-  if (accept(in, "(")) {
-    const int64_t value = parse_conditional(in, live);
-    return accept(in, ")") ? value : reject(in, "expected ')'");
-  }
-  if (*in->at >= '0' && *in->at <= '9') return parse_number(in);
-  return identifier_size(in->at) ? parse_name(in, live) : reject(in, "expected a number or a name");
-}
-
-static int64_t descend(parser *in, int64_t (*parse)(parser *, bool), bool live) {
-  if (in->depth == EXPRESSION_DEPTH_LIMIT) return reject(in, "the nesting is too deep");
-  in->depth++;
-  const int64_t value = parse(in, live);
-  in->depth--;
-  return value;
-}
-
-static int64_t parse_unary(parser *in, bool live) { return descend(in, parse_operand, live); }
-
-static int64_t shift(parser *in, bool left, int64_t a, int64_t b) {
+static int64_t shift(runner *in, bool left, int64_t a, int64_t b) {
   int64_t value = 0;
-  if (b < 0 || b > 63) return reject(in, "a shift count is out of range");
+  if (b < 0 || b > 63) return fault(in, "a shift count is out of range");
   if (!left) return a >> b;
-  return __builtin_mul_overflow(a, UINT64_C(1) << b, &value) ? reject(in, "overflow") : value;
+  return __builtin_mul_overflow(a, UINT64_C(1) << b, &value) ? fault(in, "overflow") : value;
 }
 
-static int64_t apply(parser *in, const char *spelling, int64_t a, int64_t b) {
+static int64_t apply(runner *in, const char *spelling, int64_t a, int64_t b) {
   const bool doubled = spelling[1] == spelling[0], or_equal = spelling[1] == '=';
   int64_t value = 0;
   switch (spelling[0]) {
@@ -128,63 +190,45 @@ static int64_t apply(parser *in, const char *spelling, int64_t a, int64_t b) {
   case '>':
     return doubled ? shift(in, false, a, b) : a > b || (or_equal && a == b);
   case '+':
-    return __builtin_add_overflow(a, b, &value) ? reject(in, "overflow") : value;
+    return __builtin_add_overflow(a, b, &value) ? fault(in, "overflow") : value;
   case '-':
-    return __builtin_sub_overflow(a, b, &value) ? reject(in, "overflow") : value;
+    return __builtin_sub_overflow(a, b, &value) ? fault(in, "overflow") : value;
   case '*':
-    return __builtin_mul_overflow(a, b, &value) ? reject(in, "overflow") : value;
+    return __builtin_mul_overflow(a, b, &value) ? fault(in, "overflow") : value;
   default:
-    if (b == 0) return reject(in, "division by zero");
-    if (a == INT64_MIN && b == -1) return reject(in, "overflow");
+    if (b == 0) return fault(in, "division by zero");
+    if (a == INT64_MIN && b == -1) return fault(in, "overflow");
     return spelling[0] == '/' ? a / b : a % b;
   }
 }
 
-static const binary_operator *accept_operator(parser *in, int lowest) {
-  const char *before = in->at;
-  accept(in, "");
-  for (size_t i = 0; *in->at && i < COUNT_OF(operators); i++) {
-    if (*in->at != *operators[i].spelling || !accept(in, operators[i].spelling)) continue;
-    if (operators[i].precedence >= lowest) return &operators[i];
-    break;
+static int64_t run(runner *in, const expression *at) {
+  if (at->kind == NUMBER) return at->value;
+  if (at->kind == ARGUMENT) return in->arguments[at->value];
+  if (at->kind == NOT_A_NUMBER) {
+    error_set(in->error, KILN_ERROR_INPUT, "%s is not an integer", at->text);
+    return 0;
   }
-  in->at = before;
-  return NULL;
+  const int64_t first = run(in, at->operands[0]);
+  if (at->kind == CONDITIONAL) return run(in, at->operands[first ? 1 : 2]);
+  if (at->kind == UNARY)
+    return *at->text == '!' ? !first : *at->text == '~' ? ~first : apply(in, at->text, 0, first);
+  if (at->text[1] == (first ? '|' : '&')) return first != 0;
+  return apply(in, at->text, first, run(in, at->operands[1]));
 }
 
-static int64_t parse_binary(parser *in, int lowest, bool live) {
-  int64_t left = parse_unary(in, live);
-  for (const binary_operator *found; (found = accept_operator(in, lowest));) {
-    const bool decided = text_equal(found->spelling, left ? "||" : "&&");
-    const int64_t right = parse_binary(in, found->precedence + 1, live && !decided);
-    left = live ? apply(in, found->spelling, left, right) : 0;
-  }
-  return left;
-}
-
-static int64_t parse_conditional(parser *in, bool live) {
-  const int64_t condition = parse_binary(in, 1, live);
-  if (!accept(in, "?")) return condition;
-  const int64_t if_true = descend(in, parse_conditional, live && condition);
-  if (!accept(in, ":")) return reject(in, "expected ':'");
-  const int64_t if_false = descend(in, parse_conditional, live && !condition);
-  return condition ? if_true : if_false;
-}
-
-static int64_t parse_whole(const char *text, const scope *names, bool live, kiln_error **error) {
-  parser in = {.start = text, .at = text, .names = names, .error = error};
-  const int64_t value = parse_conditional(&in, live);
-  if (accept(&in, "") && *in.at) reject(&in, "expected an operator");
-  error_add_context(error, "in \"%.200s\"", text);
-  return value;
-}
-
-bool expression_evaluate(const char *text, const scope *names, int64_t *value, kiln_error **error) {
-  *value = parse_whole(text, names, true, error);
+bool expression_run(const formula *parsed, const int64_t *arguments, int64_t *value,
+                    kiln_error **error) {
+  *value = run(&(runner){arguments, error}, parsed->root);
+  if (*error) error_add_context(error, "in \"%.200s\"", parsed->text);
   return !*error;
 }
 
-bool expression_check(const char *text, const scope *names, kiln_error **error) {
-  parse_whole(text, names, false, error);
-  return !*error;
+bool expression_evaluate(const char *text, strings params, int64_t *value, kiln_error **error) {
+  static const int64_t no_arguments[1];
+  arena memory = {0};
+  const formula parsed = expression_parse(&memory, text, &(scope){params}, error);
+  const bool evaluated = !*error && expression_run(&parsed, no_arguments, value, error);
+  arena_free(&memory);
+  return evaluated;
 }

@@ -65,7 +65,17 @@ static declared_arg read_declaration(document *in, yaml_node_t *node) {
 
 static void check_expression(document *in, yaml_node_t *node, const char *text,
                              const scope *names) {
-  if (text && !*in->error && !expression_check(text, names, in->error)) document_blame(in, node);
+  if (!text || *in->error) return;
+  expression_parse(in->memory, text, names, in->error);
+  document_blame(in, node);
+}
+
+scope launch_spec_scope(arena *memory, const launch_spec *spec, strings params) {
+  scope names = {params};
+  EACH(arg, spec->args)
+    PUSH(memory, names.arguments,
+         !arg->is_pointer && type_is_integer(declared_type(arg, params).type) ? arg->name : "");
+  return names;
 }
 
 static strings read_extents(document *in, members keys, const char *key, size_t most,
@@ -73,14 +83,13 @@ static strings read_extents(document *in, members keys, const char *key, size_t 
   yaml_node_t *node = member_value(keys, key);
   const strings expressions = document_texts(in, node, key);
   if (expressions.count > most) document_reject(in, node, "%s has more than %zu values", key, most);
-  EACH(expression, expressions) check_expression(in, node, *expression, names);
+  EACH(text, expressions) check_expression(in, node, *text, names);
   return expressions;
 }
 
 launch_spec launch_spec_read(document *in, members keys, strings params) {
   yaml_node_t *args = member_value(keys, "args");
   launch_spec spec = {.args_place = args ? document_place(in, args) : NULL};
-  VECTOR(named_number) integers = {0};
   const nodes items = document_items(in, args, "args");
   if (items.count > ARG_COUNT_LIMIT)
     document_reject(in, args, "there are more than %d arguments", ARG_COUNT_LIMIT);
@@ -88,10 +97,8 @@ launch_spec launch_spec_read(document *in, members keys, strings params) {
     const declared_arg arg = read_declaration(in, *item);
     if (*in->error) return spec;
     PUSH(in->memory, spec.args, arg);
-    if (!arg.is_pointer && type_is_integer(declared_type(&arg, params).type))
-      PUSH(in->memory, integers, (named_number){arg.name});
   }
-  const scope names = {params, {integers.items, integers.count}};
+  const scope names = launch_spec_scope(in->memory, &spec, params);
   for (size_t i = 0; i < spec.args.count; i++)
     check_expression(in, items.items[i], spec.args.items[i].length, &names);
   spec.block = read_extents(in, keys, "block", MOST_EXTENTS, &(scope){params});
@@ -103,15 +110,22 @@ launch_spec launch_spec_read(document *in, members keys, strings params) {
   return spec;
 }
 
-bool launch_spec_extents(strings expressions, const scope *names, uint64_t *extents,
+formulas launch_spec_parse(arena *memory, strings texts, const scope *names, kiln_error **error) {
+  formulas parsed = {0};
+  EACH(text, texts) PUSH(memory, parsed, expression_parse(memory, *text, names, error));
+  arena_check(memory, error);
+  return parsed;
+}
+
+bool launch_spec_extents(formulas sizes, const int64_t *arguments, uint64_t *extents,
                          kiln_error **error) {
-  for (size_t i = 0; i < expressions.count; i++) {
+  for (size_t i = 0; i < sizes.count; i++) {
     int64_t value = 0;
-    if (!expression_evaluate(expressions.items[i], names, &value, error)) return false;
+    if (!expression_run(&sizes.items[i], arguments, &value, error)) return false;
     if (value <= 0)
       return FAIL(error, KILN_ERROR_INPUT,
                   "the manifest's size \"%s\" is %" PRId64 "; it must be above zero",
-                  expressions.items[i], value);
+                  sizes.items[i].text, value);
     extents[i] = (uint64_t)value;
   }
   return true;

@@ -31,6 +31,11 @@ typedef struct element_type {
 launch_spec launch_spec_read(document *in, members keys, strings params);
 element_type declared_type(const declared_arg *arg, strings params);
 bool type_is_integer(kiln_type type);
-// Evaluates up to three expressions, each of which must be above zero.
-bool launch_spec_extents(strings expressions, const scope *names, uint64_t *extents,
+// What the expressions of a variant with these parameters can name.
+scope launch_spec_scope(arena *memory, const launch_spec *spec, strings params);
+
+typedef VECTOR(formula) formulas;
+formulas launch_spec_parse(arena *memory, strings texts, const scope *names, kiln_error **error);
+// Each must come to more than zero.
+bool launch_spec_extents(formulas sizes, const int64_t *arguments, uint64_t *extents,
                          kiln_error **error);

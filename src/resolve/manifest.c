@@ -78,11 +78,11 @@ static void read_axes(document *in, members keys, const char *key, manifest_kern
 static void read_requirements(document *in, yaml_node_t *node, manifest_kernel *kernel) {
   const nodes items = document_items(in, node, "require");
   EACH(item, items) {
-    const char *expression = document_text(in, *item, "a requirement");
+    const char *text = document_text(in, *item, "a requirement");
     if (*in->error) return;
-    expression_check(expression, &(scope){kernel->defaults}, in->error);
+    expression_parse(in->memory, text, &(scope){kernel->defaults}, in->error);
     document_blame(in, *item);
-    PUSH(in->memory, kernel->requirements, (requirement){expression, document_place(in, *item)});
+    PUSH(in->memory, kernel->requirements, (requirement){text, document_place(in, *item)});
   }
 }
 

@@ -95,7 +95,7 @@ static bool add_entry(job *to, const char *given, strings *template_params, kiln
 // The assembler's symbols are integers, and it takes them only as literals.
 static const char *as_assembler_symbol(job *to, const char *param, kiln_error **error) {
   int64_t value = 0;
-  if (!expression_evaluate(param_value(param), &(scope){0}, &value, error))
+  if (!expression_evaluate(param_value(param), (strings){0}, &value, error))
     error_add_context(error, "a parameter of assembly must be an integer, and %s is not", param);
   return arena_format(&to->memory, "%.*s=%" PRId64, (int)identifier_size(param), param, value);
 }

@@ -7,7 +7,7 @@ const requirement *variant_broken_requirement(const manifest_kernel *kernel, str
                                               kiln_error **error) {
   EACH(needed, kernel->requirements) {
     int64_t met = 0;
-    if (expression_evaluate(needed->expression, &(scope){params}, &met, error) && met) continue;
+    if (expression_evaluate(needed->expression, params, &met, error) && met) continue;
     if (!*error) return needed;
     arena memory = {0};
     error_add_context(error, "%s: with %s", needed->place,

@@ -7,7 +7,7 @@ static const char *params[] = {"A=6", "B=-4", "AREA=4*8", "T=float", NULL};
 
 static int64_t evaluated(const char *text, kiln_error **error) {
   int64_t value = 0;
-  expression_evaluate(text, &(scope){{params, LENGTH(params) - 1}}, &value, error);
+  expression_evaluate(text, (strings){params, LENGTH(params) - 1}, &value, error);
   return value;
 }
 
@@ -59,7 +59,7 @@ START_TEST(mistakes_are_named) {
 END_TEST
 
 START_TEST(deep_nesting_is_refused) {
-  for (const char *const *piece = KILN_LIST("(", "!", "1?1:"); *piece; piece++) {
+  for (const char *const *piece = KILN_LIST("(", "!", "1?1:", "1+"); *piece; piece++) {
     buffer text = {0};
     kiln_error *error = NULL;
     for (int i = 0; i < 100000; i++) buffer_add_text(&text, *piece);

@@ -12,6 +12,7 @@
 #pragma GCC visibility push(default)
 
 enum { SUCCESS, INVALID_VALUE, OUT_OF_MEMORY, NO_DEVICE = 100, NO_BINARY = 209, NOT_FOUND = 500 };
+enum { CAPTURE_RELAXED = 2 };
 enum {
   DEVICE_LIMIT = 8,
   NAME_SIZE = 256,
@@ -54,7 +55,10 @@ long stand_in_launches(void) { return launches; }
 long stand_in_modules(void) { return modules; }
 long stand_in_allocations(void) { return allocations; }
 
+static void tear_down(void) { device_count = 0; }
+
 int hipInit(unsigned flags) {
+  insist(atexit(tear_down) == 0, "no exit handler");
   const char *rest = getenv("STAND_IN_DEVICES");
   for (device_count = 0; !flags && rest && *rest && device_count < DEVICE_LIMIT;
        rest += *rest == ',') {
@@ -69,6 +73,7 @@ int hipInit(unsigned flags) {
 int hipGetDeviceCount(int *count) { return (*count = device_count) ? SUCCESS : NO_DEVICE; }
 
 int hipGetDevice(int *device) {
+  insist(device_count > 0, "it is called after its exit handler has run");
   *device = current;
   return SUCCESS;
 }
@@ -119,8 +124,7 @@ int hipThreadExchangeStreamCaptureMode(int *mode) {
 }
 
 int hipDeviceSynchronize(void) {
-  insist(capture_mode == 2, "synchronizing could end a stream capture");
-  synchronized_at[current] = launches;
+  insist(false, "synchronizing would end any stream capture");
   return SUCCESS;
 }
 
@@ -222,6 +226,8 @@ int hipMalloc(void **address, size_t size) {
 }
 
 int hipFree(void *address) {
+  // In another mode it would end a capture, so kiln must not count on it.
+  if (capture_mode == CAPTURE_RELAXED) synchronized_at[current] = launches;
   free(address);
   allocations--;
   return SUCCESS;
