@@ -17,12 +17,16 @@ template <class T> constexpr kiln_type type_of() {
   return KILN_TYPE_OTHER;
 }
 
-template <class T> kiln_arg describe(const T &value) {
-  static_assert(std::is_trivially_copyable_v<T>, "a kernel's argument is copied byte by byte");
-  static_assert(!std::is_array_v<T>,
+// Passing by value drops qualifiers, __restrict__ among them.
+template <class T> T unqualified(T value);
+
+template <class Given> kiln_arg describe(const Given &value) {
+  static_assert(!std::is_array_v<Given>,
                 "an array here is the host's; pass a device pointer or a struct");
-  return {&value, static_cast<uint32_t>(sizeof(T)),
-          std::is_pointer_v<T> || std::is_null_pointer_v<T>,
+  using T = decltype(unqualified(value));
+  static_assert(std::is_trivially_copyable_v<T>, "a kernel's argument is copied byte by byte");
+  return {const_cast<const char *>(&reinterpret_cast<const volatile char &>(value)),
+          static_cast<uint32_t>(sizeof(T)), std::is_pointer_v<T> || std::is_null_pointer_v<T>,
           static_cast<uint8_t>(type_of<std::remove_cv_t<std::remove_pointer_t<T>>>())};
 }
 

@@ -3,8 +3,8 @@
  *   kiln_error *err = NULL;
  *   kiln *k = kiln_open(KILN_OPTIONS(.manifest = "kernels.yaml"), &err);
  *   kiln_kernel *saxpy = kiln_get(k, KILN_REQUEST(.kernel = "saxpy"), &err);
- *   kiln_launch(saxpy, KILN_LAUNCH(.items = {n}, .stream = stream), KILN_ARGS(2.0f, x, y, n),
- * &err); if (err) fprintf(stderr, "%s\n", kiln_error_text(err));
+ *   kiln_launch(saxpy, KILN_LAUNCH(.items = {n}), KILN_ARGS(2.0f, x, y, n), &err);
+ *   if (err) fprintf(stderr, "%s\n", kiln_error_text(err));
  *
  * Errors. A call that can fail takes a `kiln_error **` last. It does nothing if an error is already
  * there, so one check covers a sequence. Pass NULL to go by the return value alone.

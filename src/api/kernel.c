@@ -42,39 +42,23 @@ void kernel_free(kiln_kernel *kernel) {
   arena_free(&kernel->memory);
 }
 
-static bool apply_declaration(kiln_kernel *kernel, const declared_arg *declared, wanted_arg *wanted,
-                              kiln_error **error) {
-  const element_type type = declared_type(declared, kernel->params);
-  if ((declared->is_pointer != wanted->is_pointer && !wanted->may_be_either) ||
-      (declared->is_pointer ? wanted->size != sizeof(void *)
-                            : type.size && type.size != wanted->size))
-    return FAIL(error, KILN_ERROR_INPUT,
-                "%s is declared as %s%s, but the kernel takes a %s of %u bytes", declared->name,
-                type.name, declared->is_pointer ? " *" : "",
-                wanted->is_pointer ? "pointer" : "value", wanted->size);
-  *wanted = (wanted_arg){wanted->size,       declared->is_pointer, false,
-                         (uint8_t)type.type, declared->name,       type.name};
-  return true;
-}
-
-static bool apply_declarations(kiln_kernel *kernel, kiln_error **error) {
-  const launch_spec *spec = kernel->spec;
-  function *found = &kernel->function;
-  if (spec->args.count != found->args.count)
-    error_set(error, KILN_ERROR_INPUT, "%zu arguments are declared, but the kernel takes %zu",
-              spec->args.count, found->args.count);
-  for (size_t i = 0; !*error && i < spec->args.count; i++)
-    apply_declaration(kernel, &spec->args.items[i], &found->args.items[i], error);
-  error_add_context(error, "%s", spec->args_place);
-  return !*error;
+static void apply_declarations(kiln_kernel *kernel) {
+  for (size_t i = 0; i < kernel->spec->args.count && i < kernel->function.args.count; i++) {
+    const declared_arg *declared = &kernel->spec->args.items[i];
+    const element_type type = declared_type(declared, kernel->params);
+    wanted_arg *wanted = &kernel->function.args.items[i];
+    *wanted = (wanted_arg){wanted->size,       declared->is_pointer, false,
+                           (uint8_t)type.type, declared->name,       type.name};
+  }
 }
 
 bool kernel_bind(kiln_kernel *kernel, void *module, kiln_error **error) {
   const kiln_metadata *metadata = kernel->code->entries[0];
   if (!module_find_function(kernel->key.module.device, module, metadata, &kernel->memory,
                             &kernel->function, error) ||
-      (kernel->spec->args_place && !apply_declarations(kernel, error)))
+      !launch_spec_check(kernel->spec, kernel->params, metadata, error))
     return false;
+  apply_declarations(kernel);
   const launch_spec *spec = kernel->spec;
   arena *memory = &kernel->memory;
   kernel->names = launch_spec_scope(memory, spec, kernel->params);

@@ -38,7 +38,9 @@ static bool fill_from_manifest(const kiln_kernel *kernel, void *const *values,
   if (extents_given(how->items) || extents_given(how->blocks)) return true;
   if (kernel->items.count) return launch_spec_extents(kernel->items, numbers, how->items, error);
   if (kernel->grid.count) return launch_spec_extents(kernel->grid, numbers, how->blocks, error);
-  return FAIL(error, KILN_ERROR_INPUT, "the grid is zero or not given; set items or blocks");
+  return FAIL(
+      error, KILN_ERROR_INPUT,
+      "the grid is zero or not given; set items or blocks, or the manifest's items or grid");
 }
 
 // Apart, so that a launch that needs none of this does not pay for its stack.
@@ -79,7 +81,8 @@ void *kiln_kernel_global(const kiln_kernel *kernel, const char *symbol, size_t *
   if (gpu_check_current(device, &cause) &&
       (!symbol ||
        device->api->find_global(&address, &found_size, kernel->function.module, symbol) != 0))
-    error_set(&cause, KILN_ERROR_NOT_FOUND, "its module has no variable '%s'",
+    error_set(&cause, KILN_ERROR_NOT_FOUND,
+              "its module has no variable '%s'; give the symbol of one that is not static",
               symbol ? symbol : "");
   if (size) *size = found_size;
   return kernel_report(kernel, cause, error) ? address : NULL;

@@ -171,9 +171,8 @@ kiln_timing kiln_measure(const kiln_kernel *kernel, const char *const *values, k
   kiln_timing timing = {0};
   trial state = {.kernel = kernel, .api = kernel->function.device->api, .error = &cause};
   state.slots = arena_alloc(&state.memory, kernel->function.args.count * sizeof *state.slots);
-  if (!kernel->spec->args_place)
-    error_set(&cause, KILN_ERROR_INPUT,
-              "to make its inputs, kiln needs the manifest's args, and items or grid");
+  if (!kernel->spec->args_place && kernel->function.args.count)
+    error_set(&cause, KILN_ERROR_INPUT, "to make its inputs, kiln needs the manifest's args");
   else if (gpu_check_current(kernel->function.device, &cause) && make_arguments(&state, values))
     timing = (kiln_timing){time_launches(&state), state.bytes};
   for (size_t i = 0; state.slots && i < kernel->function.args.count; i++)

@@ -51,6 +51,10 @@ static bool finish_task(sweep *state, kiln_task *task) {
   job *request = job_retain(task->request);
   kiln_error *failure = NULL;
   const kiln_code *code = task_finish(task, &failure);
+  const manifest_kernel *declared =
+      code ? manifest_find(state->k->kernels, request->kernel, &failure) : NULL;
+  if (declared && code->entry_count)
+    launch_spec_check(&declared->launch, request->params, code->entries[0], &failure);
   const bool going = count_outcome(state,
                                    (kiln_progress){.kernel = request->kernel,
                                                    .target = request->target.id,

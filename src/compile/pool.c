@@ -62,6 +62,7 @@ static work *next_work(const pool *self) {
 }
 
 static void dequeue(pool *self, work *item, work_state state) {
+  // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the item is in the queue
   DL_DELETE(self->queue, item);
   self->queued--;
   item->state = state;

@@ -5,9 +5,10 @@ static const char *const type_names[] = {NULL,    "int8",  "int16", "int32",
                                          "int64", "float", "double"};
 
 static inline bool fits(const wanted_arg *wanted, const kiln_arg *given) {
-  if (given->size != wanted->size ||
-      (given->is_pointer != wanted->is_pointer && !wanted->may_be_either))
-    return false;
+  if (given->size != wanted->size) return false;
+  // AMD's metadata calls a struct a pointer if it holds nothing else.
+  if (given->is_pointer != wanted->is_pointer)
+    return wanted->may_be_either || (!wanted->type_name && !given->is_pointer && !given->type);
   // A pointer to void or to a struct may hold anything.
   return !wanted->type || given->type == wanted->type || (given->is_pointer && !given->type);
 }

@@ -65,8 +65,8 @@ static inline bool read_grid(const function *self, const kiln_launch_options *ho
 static inline bool check_shared(const function *self, size_t dynamic, kiln_error **error) {
   return dynamic <= self->max_dynamic_shared ||
          FAIL(error, KILN_ERROR_INPUT,
-              "%u static and %zu dynamic bytes of shared memory exceed the device's %zu",
-              self->kernel->lds, dynamic, self->device->about.shared_bytes);
+              "%u static and %td dynamic bytes of shared memory exceed the device's %zu",
+              self->kernel->lds, (ptrdiff_t)dynamic, self->device->about.shared_bytes);
 }
 
 unsigned function_occupancy(const function *self, unsigned threads, size_t shared_bytes,

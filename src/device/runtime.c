@@ -45,10 +45,13 @@ static const char *fill_table(runtime *api, void *library, platform kind) {
 }
 
 // A runtime is never unloaded: its threads and exit handlers would be left without their code.
-// Returns whether the library loaded, and notes why if it is of no use.
+// Returns whether the library is there, and notes why if it is of no use.
 static bool try_library(runtime *api, const char *path, platform kind, buffer *tried) {
   void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
-  if (!library) return false;
+  // One that is there but does not load is reported, and not passed over for another version.
+  const bool present = library || (strchr(path, '/') && file_exists(path));
+  if (!library && present) buffer_format(tried, "; %s", dlerror());
+  if (!library) return present;
   const char *missing = fill_table(api, library, kind);
   // What hipInit returns without a GPU differs between versions, so only the count is trusted.
   if (!missing) api->init(0);
@@ -77,7 +80,7 @@ bool runtime_load(runtime *api, const char *rocm_folder, kiln_error **error) {
   if (!cuda && !api->device_count && !try_library(api, "libcuda.so.1", PLATFORM_NVIDIA, &tried))
     buffer_add_text(&tried, "; no libcuda loads");
   if (!api->device_count)
-    error_set(error, KILN_ERROR_NO_DEVICE, "there is no GPU%s", buffer_text(&tried));
+    error_set(error, KILN_ERROR_NO_DEVICE, "there is no GPU to use%s", buffer_text(&tried));
   // Exit handlers run last first, so this one runs before the runtime's own.
   if (api->device_count && atexit(note_end) != 0) error_set_no_memory(error);
   buffer_free(&tried);
@@ -110,8 +113,8 @@ void runtime_set_context(const runtime *api, uintptr_t context) {
 
 bool runtime_use_device(const runtime *api, int index, kiln_error **error) {
   if (index < 0 || index >= api->device_count)
-    return FAIL(error, KILN_ERROR_INPUT, "there is no device %d; they are 0 to %d", index,
-                api->device_count - 1);
+    return FAIL(error, KILN_ERROR_INPUT, "there is no device %d; counting from 0, the last is %d",
+                index, api->device_count - 1);
   void *context = NULL;
   int status = api->platform == PLATFORM_AMD ? api->hipSetDevice(index)
                                              : api->cuDevicePrimaryCtxRetain(&context, index);

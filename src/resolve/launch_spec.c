@@ -102,6 +102,7 @@ launch_spec launch_spec_read(document *in, members keys, strings params) {
   for (size_t i = 0; i < spec.args.count; i++)
     check_expression(in, items.items[i], spec.args.items[i].length, &names);
   spec.block = read_extents(in, keys, "block", MOST_EXTENTS, &(scope){params});
+  if (spec.block.count) spec.block_place = document_place(in, member_value(keys, "block"));
   spec.items = read_extents(in, keys, "items", MOST_EXTENTS, &names);
   spec.grid = read_extents(in, keys, "grid", MOST_EXTENTS, &names);
   spec.shared = read_extents(in, keys, "shared", 1, &names);
@@ -129,4 +130,51 @@ bool launch_spec_extents(formulas sizes, const int64_t *arguments, uint64_t *ext
     extents[i] = (uint64_t)value;
   }
   return true;
+}
+
+static void check_argument(const declared_arg *declared, strings params, const kiln_argument *real,
+                           kiln_error **error) {
+  const element_type type = declared_type(declared, params);
+  const bool pointer = text_equal(real->kind, "global_buffer"),
+             either = text_equal(real->kind, "unknown");
+  // A type that kiln does not know may be a struct that holds only a pointer.
+  const bool fits = declared->is_pointer ? pointer || either
+                                         : !type.size || (!pointer && type.size == real->size);
+  if (!fits)
+    error_set(error, KILN_ERROR_INPUT,
+              "%s is declared as %s%s, but the kernel takes a %s of %u bytes", declared->name,
+              type.name, declared->is_pointer ? " *" : "", pointer ? "pointer" : "value",
+              real->size);
+}
+
+static bool check_arguments(const launch_spec *spec, strings params, const kiln_metadata *kernel,
+                            kiln_error **error) {
+  if (spec->args.count != kernel->arg_count)
+    error_set(error, KILN_ERROR_INPUT, "args lists %zu, but the kernel takes %zu", spec->args.count,
+              kernel->arg_count);
+  for (size_t i = 0; !*error && i < spec->args.count; i++)
+    check_argument(&spec->args.items[i], params, &kernel->args[i], error);
+  error_add_context(error, "%s", spec->args_place);
+  return !*error;
+}
+
+static bool check_block(const launch_spec *spec, strings params, const kiln_metadata *kernel,
+                        kiln_error **error) {
+  uint64_t room = kernel->max_block;
+  EACH(text, spec->block) {
+    int64_t threads = 0;
+    if (!expression_evaluate(*text, params, &threads, error)) break;
+    room = threads > 0 ? room / (uint64_t)threads : 0;
+  }
+  if (!room)
+    error_set(error, KILN_ERROR_INPUT, "the block must have 1 to %u threads for this kernel",
+              kernel->max_block);
+  error_add_context(error, "%s", spec->block_place);
+  return !*error;
+}
+
+bool launch_spec_check(const launch_spec *spec, strings params, const kiln_metadata *kernel,
+                       kiln_error **error) {
+  return (!spec->args_place || check_arguments(spec, params, kernel, error)) &&
+         (!spec->block_place || check_block(spec, params, kernel, error));
 }

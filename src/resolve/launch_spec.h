@@ -20,6 +20,7 @@ typedef struct launch_spec {
   const char *args_place; // NULL if the arguments are not declared
   VECTOR(declared_arg) args;
   strings block, items, grid, shared;
+  const char *block_place;
 } launch_spec;
 
 typedef struct element_type {
@@ -39,3 +40,6 @@ formulas launch_spec_parse(arena *memory, strings texts, const scope *names, kil
 // Each must come to more than zero.
 bool launch_spec_extents(formulas sizes, const int64_t *arguments, uint64_t *extents,
                          kiln_error **error);
+// Checks the declared arguments and block against a compiled variant.
+bool launch_spec_check(const launch_spec *spec, strings params, const kiln_metadata *kernel,
+                       kiln_error **error);

@@ -19,6 +19,11 @@ int main() {
   std::puts(code ? code->entries[0]->symbol : kiln_error_text(error));
   kiln_code_free(code);
 
+  const float *__restrict__ pointer = nullptr;
+  const volatile short number = 0;
+  if (!KILN_ARGS(pointer)->is_pointer || KILN_ARGS(pointer, number)[1].type != KILN_TYPE_INT16)
+    return 1;
+
   std::vector<kiln_request> requests(2);
   std::vector<kiln_result> results(requests.size());
   requests[0].text = "";

@@ -39,7 +39,7 @@ static bool launch_once(int way) {
 }
 
 static double time_batch(int way) {
-  bench.synchronize();
+  require(bench.synchronize && !bench.synchronize(), "the device failed");
   const double start = seconds_now();
   for (int i = 0; i < BATCH; i++) require(launch_once(way), "a launch failed");
   return (seconds_now() - start) / BATCH;

@@ -127,7 +127,7 @@ static outcome run_on(const char *devices, const char *const *command) {
 
 START_TEST(the_tool_runs_a_kernel_or_says_why_not) {
   assert_contains(RUN_SAXPY("gfx90a", "-an=1000000", "-DBLOCK=64").out,
-                  "1000.0 us\nbandwidth    8.0 GB/s");
+                  "1000.0 us\nbandwidth    8 GB/s");
   assert_contains(RUN_SAXPY("gfx90a,gfx1030", "-an=10", "--device=1", "--json").out,
                   "\"target\": \"gfx1030\"");
   const outcome without = RUN_SAXPY("", NULL);

@@ -40,6 +40,10 @@ START_TEST(arguments_arrive_where_the_code_object_wants_them) {
   ck_assert(first == 1 && seen.a == 1 && seen.b.small == 2 && seen.b.wide == 3.5 &&
             seen.b.last == 4);
   ck_assert(seen.c == 5 && seen.out == out && seen.d == 6 && seen.e);
+  const struct { float *only; } wrapped = {x};
+  launch(from_text("struct W { float *only; }; __global__ void k(W w) { *w.only = 1; }"),
+         KILN_LAUNCH(.blocks = {1}), KILN_ARGS(wrapped));
+  ck_assert_mem_eq(LAST.arguments, &wrapped, sizeof wrapped);
   launch(from_text("__global__ void none() {}"), KILN_LAUNCH(.blocks = {1}), NULL);
   ck_assert_str_eq(LAST.symbol, "_Z4nonev");
 }
@@ -170,13 +174,17 @@ START_TEST(the_manifests_word_is_checked_against_the_kernel) {
   reopen(KILN_OPTIONS(.manifest = "m.yaml"));
   kiln_error *error = NULL;
   kiln_get(handle(), KILN_REQUEST(.kernel = "short"), &error);
-  assert_error(&error, KILN_ERROR_INPUT,
-               "m.yaml:2: 1 arguments are declared, but the kernel takes 2");
+  assert_error(&error, KILN_ERROR_INPUT, "m.yaml:2: args lists 1, but the kernel takes 2");
   kiln_get(handle(), KILN_REQUEST(.kernel = "wide"), &error);
   assert_error(&error, KILN_ERROR_INPUT, "m.yaml:3: n is declared as long");
   ck_assert_int_eq(stand_in_modules(), 0);
   launch(GOT(.kernel = "k"), NULL, KILN_ARGS(x, 10));
   ck_assert_uint_eq(LAST.shared_bytes, 48);
+  assert_contains(launch_refused(GOT(.kernel = "k"), NULL, KILN_ARGS(x, -3)),
+                  "and -4 dynamic bytes");
+  const kiln_counts counts =
+      kiln_prewarm(handle(), KILN_PREWARM(.targets = KILN_LIST("gfx90a")), &error);
+  ck_assert(counts.total == 3 && counts.failed == 2);
 }
 END_TEST
 

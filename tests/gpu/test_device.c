@@ -299,9 +299,9 @@ START_TEST(a_graph_captures_launches_even_while_modules_load) {
 END_TEST
 
 typedef struct lane {
-  int device;
   void *stream;
   array x, y;
+  int device;
   bool right;
 } lane;
 
@@ -322,7 +322,7 @@ START_TEST(threads_launch_on_their_own_streams_and_devices) {
   const int devices = kiln_device_count(bundled(), NULL);
   for (int i = 0; i < LENGTH(lanes); i++) {
     kiln_use_device(handle(), i % devices, NULL);
-    lanes[i] = (lane){i % devices, new_stream(), random_array(100), random_array(100)};
+    lanes[i] = (lane){new_stream(), random_array(100), random_array(100), i % devices};
   }
   for (int i = 0; i < LENGTH(lanes); i++)
     ck_assert_int_eq(pthread_create(&threads[i], NULL, launch_in_lane, &lanes[i]), 0);

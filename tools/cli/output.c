@@ -44,7 +44,9 @@ void print_list_field(const char *label, const char *const *items, const char *s
 }
 
 void print_size(uint64_t bytes) {
-  if (bytes < 1000000)
+  if (bytes < 1000)
+    printf("%u B", (unsigned)bytes);
+  else if (bytes < 1000000)
     printf("%.1f kB", (double)bytes / 1e3);
   else
     printf("%.1f MB", (double)bytes / 1e6);

@@ -7,10 +7,10 @@ static void print_timing(const command *call, const kiln_device *device, const k
   const double bandwidth = timing.seconds > 0 ? (double)timing.bytes / timing.seconds : 0;
   if (call->json) {
     json_t *value = json_of_entry(code->entry);
-    json_object_update_new(value,
-                           json_pack("{so sf sI sf}", "device", json_of_device(device), "seconds",
-                                     timing.seconds, "bytes", (json_int_t)timing.bytes,
-                                     "bytes_per_second", bandwidth));
+    json_object_update_new(
+        value, json_pack("{so so sf sI sf}", "kernel", json_of_text(call->operands[1]), "device",
+                         json_of_device(device), "seconds", timing.seconds, "bytes",
+                         (json_int_t)timing.bytes, "bytes_per_second", bandwidth));
     print_json(value);
     return;
   }
@@ -22,7 +22,7 @@ static void print_timing(const command *call, const kiln_device *device, const k
   print_label("time");
   printf("%.1f us\n", 1e6 * timing.seconds);
   print_label("bandwidth");
-  printf("%.1f GB/s, over ", bandwidth / 1e9);
+  printf("%.4g GB/s, over ", bandwidth / 1e9);
   print_size(timing.bytes);
   puts(" of buffers");
 }
