@@ -25,8 +25,9 @@ template <class Given> kiln_arg describe(const Given &value) {
                 "an array here is the host's; pass a device pointer or a struct");
   using T = decltype(unqualified(value));
   static_assert(std::is_trivially_copyable_v<T>, "a kernel's argument is copied byte by byte");
-  return {const_cast<const char *>(&reinterpret_cast<const volatile char &>(value)),
-          static_cast<uint32_t>(sizeof(T)), std::is_pointer_v<T> || std::is_null_pointer_v<T>,
+  using untyped = const void *; // no named cast drops __restrict__ on clang
+  return {untyped(&value), static_cast<uint32_t>(sizeof(T)),
+          std::is_pointer_v<T> || std::is_null_pointer_v<T>,
           static_cast<uint8_t>(type_of<std::remove_cv_t<std::remove_pointer_t<T>>>())};
 }
 

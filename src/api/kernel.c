@@ -67,7 +67,7 @@ bool kernel_bind(kiln_kernel *kernel, void *module, kiln_error **error) {
   kernel->shared = launch_spec_parse(memory, spec->shared, &kernel->names, error);
   const formulas declared_block =
       launch_spec_parse(memory, spec->block, &(scope){kernel->params}, error);
-  uint64_t *block = kernel->function.usual_block;
+  uint64_t *block = kernel->function.usual.block;
   if (*error) return false;
   if (declared_block.count) return launch_spec_extents(declared_block, NULL, block, error);
   for (int i = 0; i < DIMENSIONS; i++) block[i] = metadata->required_block[i];

@@ -27,8 +27,8 @@ void kernel_read_integers(const kiln_kernel *kernel, void *const *values, int64_
       numbers[i] = integer_at(values[i], &kernel->function.args.items[i]);
 }
 
-static bool fill_from_manifest(const kiln_kernel *kernel, void *const *values,
-                               kiln_launch_options *how, kiln_error **error) {
+static inline bool fill_from_manifest(const kiln_kernel *kernel, void *const *values,
+                                      kiln_launch_options *how, kiln_error **error) {
   int64_t numbers[ARGUMENT_LIMIT], shared = 0;
   kernel_read_integers(kernel, values, numbers);
   if (!how->shared_bytes && kernel->shared.count) {
@@ -47,7 +47,7 @@ static bool fill_from_manifest(const kiln_kernel *kernel, void *const *values,
 __attribute__((noinline)) static bool complete_and_launch(const kiln_kernel *kernel,
                                                           const kiln_launch_options *options,
                                                           void **values, kiln_error **error) {
-  kiln_launch_options how = {0};
+  kiln_launch_options how = kernel->function.usual;
   return (!options ||
           handle_copy_struct(&how, sizeof how, options, "kiln_launch_options", error)) &&
          fill_from_manifest(kernel, values, &how, error) &&

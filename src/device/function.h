@@ -20,7 +20,7 @@ typedef struct function {
   VECTOR(wanted_arg) args;
   uint32_t max_threads;
   size_t max_dynamic_shared;
-  uint64_t usual_block[DIMENSIONS]; // for a launch that gives none
+  kiln_launch_options usual; // has the block for a launch that gives none
 } function;
 
 // Puts each argument's address in `values`, which has room for ARGUMENT_LIMIT.

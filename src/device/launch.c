@@ -106,7 +106,7 @@ bool function_launch(const function *self, const kiln_launch_options *how, void 
                      kiln_error **error) {
   const runtime *api = self->device->api;
   uint64_t block[DIMENSIONS], grid[DIMENSIONS];
-  if (!read_extents(extents_given(how->block) ? how->block : self->usual_block, "the block", block,
+  if (!read_extents(extents_given(how->block) ? how->block : self->usual.block, "the block", block,
                     error) ||
       !check_block(self, block, error) || !read_grid(self, how, block, grid, error) ||
       !check_shared(self, how->shared_bytes, error) ||
