@@ -48,5 +48,6 @@ install_system_rocm() {
 # Installs the distribution's ROCm, unless kiln finds one or is told of one. Call after build_kiln.
 need_toolchain() {
   [[ -z ${KILN_ROCM:-} ]] || return 0
-  "$build/bin/kiln" doctor --cache "$build/doctor-cache" >/dev/null || install_system_rocm
+  "$build/bin/kiln" prewarm "$root/config/kernels.yaml" --dry-run --cache "$build/trial-cache" \
+    >/dev/null 2>&1 || install_system_rocm
 }
