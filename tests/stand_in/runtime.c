@@ -1,11 +1,13 @@
 #include "code_object.h"
 #include "stand_in.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/queue.h>
 
 // These stand for HIP's own declarations, which are not to be had without ROCm.
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
@@ -33,12 +35,16 @@ typedef struct module {
   size_t size;
   int device;
   atomic_long launched_at;
+  LIST_ENTRY(module) link;
   function functions[FUNCTION_LIMIT];
   char variables[256];
   char copy[];
 } module;
 
 static char targets[DEVICE_LIMIT][NAME_SIZE];
+// As in a real runtime, a module that is still loaded at exit is not the caller's leak.
+static LIST_HEAD(, module) all_loaded;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int device_count;
 static atomic_long launches, modules, allocations, synchronized_at[DEVICE_LIMIT];
 static _Thread_local int current, capture_mode;
@@ -143,6 +149,9 @@ int hipModuleLoadData(module **loaded, const void *image) {
   if (!(*loaded = calloc(1, sizeof **loaded + size))) return OUT_OF_MEMORY;
   **loaded = (module){.image = image, .size = size, .device = current};
   memcpy((*loaded)->copy, image, size);
+  pthread_mutex_lock(&lock);
+  LIST_INSERT_HEAD(&all_loaded, *loaded, link);
+  pthread_mutex_unlock(&lock);
   modules++;
   return SUCCESS;
 }
@@ -157,6 +166,9 @@ int hipModuleUnload(module *loaded) {
   check_module(loaded);
   insist(loaded->launched_at <= synchronized_at[current],
          "a module is unloaded while its kernel may run");
+  pthread_mutex_lock(&lock);
+  LIST_REMOVE(loaded, link);
+  pthread_mutex_unlock(&lock);
   free(loaded);
   modules--;
   return SUCCESS;
