@@ -28,8 +28,7 @@ kiln_kernel *kernel_new(kiln *k, const gpu *device, const kiln_code *code, const
   kernel->k = k;
   kernel->code = code;
   kernel->spec = declared ? &declared->launch : &nothing_declared;
-  EACH(param, request->params)
-    PUSH(&kernel->memory, kernel->params, arena_text(&kernel->memory, *param));
+  kernel->params = strings_copy(&kernel->memory, request->params);
   kernel->key = key_for(&kernel->memory, device, code, kernel->params, declared);
   if (arena_check(&kernel->memory, error)) return kernel;
   kernel_free(kernel);
@@ -37,7 +36,6 @@ kiln_kernel *kernel_new(kiln *k, const gpu *device, const kiln_code *code, const
 }
 
 void kernel_free(kiln_kernel *kernel) {
-  free((char *)kernel->request.data);
   kiln_code_free(kernel->code);
   arena_free(&kernel->memory);
 }

@@ -14,10 +14,14 @@ bool text_starts(const char *text, const char *prefix) {
   return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-bool text_starts_any(const char *text, const char *const *prefixes) {
+const char *text_prefix_among(const char *text, const char *const *prefixes) {
   EACH_LISTED(prefix, prefixes)
-    if (text_starts(text, *prefix)) return true;
-  return false;
+    if (text_starts(text, *prefix)) return *prefix;
+  return NULL;
+}
+
+bool text_starts_any(const char *text, const char *const *prefixes) {
+  return text_prefix_among(text, prefixes) != NULL;
 }
 
 bool text_has_control(const char *text) {
@@ -76,6 +80,12 @@ const char *environment_value(const char *name) {
 
 void strings_add_all(arena *memory, strings *to, const char *const *list) {
   EACH_LISTED(item, list) PUSH(memory, *to, *item);
+}
+
+strings strings_copy(arena *memory, strings from) {
+  strings copy = {0};
+  EACH(item, from) PUSH(memory, copy, arena_text(memory, *item));
+  return copy;
 }
 
 const char *const *strings_list(strings list) {

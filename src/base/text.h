@@ -13,6 +13,8 @@ typedef VECTOR(const char *) strings;
 
 bool text_equal(const char *a, const char *b);
 bool text_starts(const char *text, const char *prefix);
+// The first of `prefixes` that `text` starts with, or NULL.
+const char *text_prefix_among(const char *text, const char *const *prefixes);
 bool text_starts_any(const char *text, const char *const *prefixes);
 bool text_has_control(const char *text);
 // The length of the C identifier that `text` starts with; 0 if there is none.
@@ -25,6 +27,8 @@ const char *environment_value(const char *name);
 
 // Adds the pointers of a list that ends in NULL or is NULL; the text is not copied.
 void strings_add_all(arena *memory, strings *to, const char *const *list);
+// Copies the text too.
+strings strings_copy(arena *memory, strings from);
 // The items as a list that ends in NULL, even when there are none.
 const char *const *strings_list(strings list);
 bool strings_have(strings list, const char *text);

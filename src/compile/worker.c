@@ -42,8 +42,7 @@ bool worker_suits(const worker *self, platform kind, const job *next) {
 void worker_take_job(worker *self, const job *next) {
   self->jobs++;
   if (self->llvm_options.count || !has_llvm_options(next)) return;
-  EACH(option, next->options)
-    PUSH(&self->memory, self->llvm_options, arena_text(&self->memory, *option));
+  self->llvm_options = strings_copy(&self->memory, next->options);
   if (self->memory.failed) self->jobs = JOB_LIMIT;
 }
 
@@ -117,7 +116,7 @@ static strings command_line(arena *memory, const char *program, const toolchain_
 
 static strings full_environment(worker *self, const toolchain_site *site, strings environment) {
   arena *memory = &self->memory;
-  EACH(variable, environment) PUSH(memory, self->environment, arena_text(memory, *variable));
+  self->environment = strings_copy(memory, environment);
   strings all = {0};
   strings_add_all(memory, &all, self->environment.items);
   // COMgr's own files go in the worker's folder, and a compiler's own cache would repeat ours.

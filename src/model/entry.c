@@ -90,8 +90,7 @@ bool entry_summarise(entry *made, const job *request, const digest *toolchain, d
   const bool whole = codec_finished(&io);
   buffer_free(&listed);
 
-  strings params = {0};
-  EACH(param, request->params) PUSH(memory, params, arena_text(memory, *param));
+  const strings params = strings_copy(memory, request->params);
   const digest_name key_name = digest_to_name(&key), toolchain_name = digest_to_name(toolchain);
   made->summary = (kiln_entry){.key = arena_text(memory, key_name.text),
                                .kernel = arena_text(memory, request->kernel),

@@ -76,14 +76,8 @@ static bool take_setting(resolver *state, const char *option) {
   return true;
 }
 
-static const char *prefix_among(const char *option, const char *const *prefixes) {
-  EACH_LISTED(prefix, prefixes)
-    if (text_starts(option, *prefix)) return *prefix;
-  return NULL;
-}
-
 static bool is_among(const char *option, const char *const *names) {
-  const char *prefix = prefix_among(option, names);
+  const char *prefix = text_prefix_among(option, names);
   return prefix && text_equal(option, prefix);
 }
 
@@ -100,13 +94,14 @@ static void add_raw_option(resolver *state, const job_root *folder, const char *
     error_set(state->error, KILN_ERROR_INPUT,
               "the compiler's option %s does not go with kiln, which returns a code object",
               option);
-  } else if ((prefix = prefix_among(option, file_options)) && !text_equal(option, "-include-pch")) {
+  } else if ((prefix = text_prefix_among(option, file_options)) &&
+             !text_equal(option, "-include-pch")) {
     PUSH(memory, state->raw, text_equal(prefix, "-imacros") ? prefix : "-include");
     PUSH(memory, state->raw, alias_forced_file(to, folder, take_argument(state, at, prefix)));
-  } else if ((prefix = prefix_among(option, folder_options))) {
+  } else if ((prefix = text_prefix_among(option, folder_options))) {
     const char *alias = add_root(to, folder, take_argument(state, at, prefix));
     PUSH(memory, state->raw, arena_format(memory, "%s%s", prefix, alias));
-  } else if ((prefix = prefix_among(option, KILN_LIST("-D", "-U")))) {
+  } else if ((prefix = text_prefix_among(option, KILN_LIST("-D", "-U")))) {
     PUSH(memory, state->raw,
          arena_format(memory, "%s%s", prefix, take_argument(state, at, prefix)));
   } else {

@@ -61,8 +61,7 @@ static bool set_param(job *to, const char *given, bool declared_only, kiln_error
 
 static bool resolve_params(job *to, const kiln_request *request, const manifest_kernel *kernel,
                            kiln_error **error) {
-  EACH_LISTED(param, kernel ? kernel->defaults.items : NULL)
-    PUSH(&to->memory, to->params, arena_text(&to->memory, *param));
+  if (kernel) to->params = strings_copy(&to->memory, kernel->defaults);
   EACH_LISTED(param, request->params)
     if (!set_param(to, *param, kernel != NULL, error)) return false;
   if (!arena_check(&to->memory, error)) return false;
