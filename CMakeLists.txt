@@ -71,6 +71,9 @@ set_target_properties(kiln PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PRO
 # It exports its file hooks, for the compilers that it loads to call.
 kiln_sources_in(sources src/worker)
 add_executable(kiln-worker ${sources})
+foreach(header IN ITEMS standard runtime_macros host_api)
+  kiln_embed(kiln-worker "${PROJECT_SOURCE_DIR}/src/worker/headers/${header}.h")
+endforeach()
 target_link_libraries(kiln-worker PRIVATE kiln_common)
 set_target_properties(kiln-worker PROPERTIES ENABLE_EXPORTS ON
                       RUNTIME_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/kiln")

@@ -147,8 +147,9 @@ typedef enum kiln_compiler {
 
 typedef enum kiln_dialect {
   KILN_DIALECT_DEFAULT, /* auto */
-  KILN_DIALECT_AUTO,    /* kiln chooses; hiprtc is the only choice so far */
-  KILN_DIALECT_HIPRTC   /* exactly what HIPRTC compiles */
+  KILN_DIALECT_AUTO,    /* hiprtc if HIPRTC compiles the source, else standard */
+  KILN_DIALECT_HIPRTC,  /* exactly what HIPRTC compiles */
+  KILN_DIALECT_STANDARD /* C++17 with the standard library, as in an offline HIP build */
 } kiln_dialect;
 
 /* In these two, DEFAULT leaves the choice to the manifest and the target rules. */

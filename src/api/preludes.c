@@ -64,9 +64,10 @@ static void make_in_background(const prelude_need *need, const digest *key) {
   kiln_error_clear(&error);
 }
 
-static message_kind find_prelude(void *user, const digest *key, arena *memory, bytes *prelude) {
+static message_kind find_prelude(void *user, const digest *key, bool stale, arena *memory,
+                                 bytes *prelude) {
   const prelude_need *need = user;
-  *prelude = store_find_prelude(&need->k->cache, &need->tools->identity, key, memory);
+  if (!stale) *prelude = store_find_prelude(&need->k->cache, &need->tools->identity, key, memory);
   if (prelude->size) return MESSAGE_PRELUDE;
   if (!set_claim(need, key, true)) return MESSAGE_NO_PRELUDE;
   if (need->in_batch) return MESSAGE_MAKE_PRELUDE;

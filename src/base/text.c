@@ -24,6 +24,15 @@ bool text_starts_any(const char *text, const char *const *prefixes) {
   return text_prefix_among(text, prefixes) != NULL;
 }
 
+bool line_has(const char *line, const char *part) {
+  return memmem(line, strcspn(line, "\n"), part, strlen(part)) != NULL;
+}
+
+const char *line_after(const char *line) {
+  const char *end = strchrnul(line, '\n');
+  return *end ? end + 1 : end;
+}
+
 bool text_has_control(const char *text) {
   for (const unsigned char *c = (const unsigned char *)text; *c; c++)
     if ((*c < ' ' && *c != '\t') || *c == 0x7f) return true;

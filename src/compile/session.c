@@ -43,7 +43,7 @@ static bool supply_prelude(worker *self, const prelude_source *preludes, message
   digest key;
   if (!read_digest(self, *body, &key, error)) return false;
   *body = (bytes){0};
-  *kind = preludes->find(preludes->user, &key, memory, body);
+  *kind = preludes->find(preludes->user, &key, *kind == MESSAGE_STALE_PRELUDE, memory, body);
   const bool to_make = *kind == MESSAGE_MAKE_PRELUDE;
   if (!worker_exchange(self, kind, body, memory, error)) return false;
   if (!to_make) return true;
@@ -58,7 +58,7 @@ bool session_compile(worker *self, const job *request, const prelude_source *pre
   message_kind kind = preludes ? MESSAGE_COMPILE : MESSAGE_COMPILE_PLAIN;
   bytes body;
   if (!send_job(self, request, NULL, &kind, &body, memory, error)) return false;
-  while (preludes && kind == MESSAGE_WANT_PRELUDE)
+  while (preludes && (kind == MESSAGE_WANT_PRELUDE || kind == MESSAGE_STALE_PRELUDE))
     if (!supply_prelude(self, preludes, &kind, &body, memory, error)) return false;
   codec io = codec_reader(body, memory);
   result_codec(&io, out);
@@ -72,4 +72,16 @@ bytes session_precompile(worker *self, const job *request, const digest *key, ar
   return send_job(self, request, key, &kind, &body, memory, error) && kind == MESSAGE_PRELUDE
              ? body
              : (bytes){0};
+}
+
+const char *session_disassemble(worker *self, targeted_code wanted, arena *memory,
+                                kiln_error **error) {
+  buffer encoded = {0};
+  codec io = codec_writer(&encoded);
+  targeted_code_codec(&io, &wanted);
+  message_kind kind = MESSAGE_DISASSEMBLE;
+  bytes body = buffer_finish(&encoded, memory);
+  return arena_check(memory, error) && worker_exchange(self, &kind, &body, memory, error)
+             ? arena_copy(memory, body.data, body.size)
+             : NULL;
 }

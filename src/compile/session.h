@@ -6,8 +6,8 @@
 // Where a worker's preludes come from and go to.
 typedef struct prelude_source {
   // Returns MESSAGE_PRELUDE, with the bytes in `memory`; MESSAGE_NO_PRELUDE; or
-  // MESSAGE_MAKE_PRELUDE.
-  message_kind (*find)(void *user, const digest *key, arena *memory, bytes *prelude);
+  // MESSAGE_MAKE_PRELUDE. `stale` rules out the stored one.
+  message_kind (*find)(void *user, const digest *key, bool stale, arena *memory, bytes *prelude);
   // Follows MESSAGE_MAKE_PRELUDE, if the worker made it.
   void (*keep)(void *user, const digest *key, bytes prelude);
   void *user;
@@ -20,3 +20,5 @@ bool session_compile(worker *self, const job *request, const prelude_source *pre
 // Returns the job's prelude with this key in `memory`; empty if it cannot be made.
 bytes session_precompile(worker *self, const job *request, const digest *key, arena *memory,
                          kiln_error **error);
+const char *session_disassemble(worker *self, targeted_code wanted, arena *memory,
+                                kiln_error **error);

@@ -9,6 +9,10 @@ size_t input_twin(const job *request, const char *path, const file_stamp *stamps
   return TWIN_NONE;
 }
 
+bool input_is_users(const input *read) {
+  return read->kind == INPUT_FILE && text_starts(read->path, ALIAS_PREFIX);
+}
+
 entry *entry_retain(entry *shared) {
   shared->references++;
   return shared;
@@ -18,7 +22,7 @@ void entry_release(entry *shared) {
   if (shared && --shared->references == 0) arena_free(&shared->memory);
 }
 
-static void codec_input(codec *io, input *value) {
+void input_codec(codec *io, input *value) {
   codec_text(io, &value->path);
   CODEC_NUMBER(io, value->kind);
   if (value->kind == INPUT_FILE || value->kind == INPUT_LISTING) codec_digest(io, &value->content);
@@ -55,7 +59,7 @@ static void codec_kernel(codec *io, kiln_metadata *value) {
 }
 
 void entry_codec_record(codec *io, entry *value) {
-  CODEC_VECTOR(io, value->inputs, codec_input);
+  CODEC_VECTOR(io, value->inputs, input_codec);
   codec_text(io, &value->log);
   codec_strings(io, &value->options);
   CODEC_VECTOR(io, value->kernels, codec_kernel);
@@ -84,7 +88,7 @@ bool entry_summarise(entry *made, const job *request, const digest *toolchain, d
   arena *memory = &made->memory;
   buffer listed = {0};
   codec io = codec_writer(&listed);
-  CODEC_VECTOR(&io, made->inputs, codec_input);
+  CODEC_VECTOR(&io, made->inputs, input_codec);
   const digest job_key = entry_job_key(request, toolchain);
   const digest key = digest_of_pair(&job_key, buffer_bytes(&listed));
   const bool whole = codec_finished(&io);

@@ -46,6 +46,10 @@ enum { TWIN_NONE, TWIN_SOURCE, TWIN_FIRST_INPUT };
 // of an earlier input. `stamps` has those of the inputs up to it, zeroed for all but files.
 size_t input_twin(const job *request, const char *path, const file_stamp *stamps, size_t index);
 
+// Whether it is a file in one of the job's folders. Only those are stored with an entry.
+bool input_is_users(const input *read);
+void input_codec(codec *io, input *value);
+
 entry *entry_retain(entry *shared);
 void entry_release(entry *shared);
 

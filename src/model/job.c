@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const measure_names[] = {"spills", "scratch", "vgprs", "sgprs", "lds", "calls", NULL};
+const char *const measure_names[] = {"spills", "scratch", "vgprs", "sgprs",
+                                     "lds",    "calls",   "wave",  NULL};
 
 job *job_new(void) {
   job *made = arena_new_owner(sizeof *made);
@@ -36,7 +37,7 @@ static void codec_target(codec *io, target *gpu) {
   kiln_error_clear(&error);
 }
 
-static void codec_identity(codec *io, job *value) {
+void job_codec_identity(codec *io, job *value) {
   if (codec_number(io, JOB_MEANING) != JOB_MEANING) io->failed = true;
   CODEC_NUMBER(io, value->language);
   CODEC_NUMBER(io, value->compiler);
@@ -57,7 +58,7 @@ bool job_seal(job *unsealed, kiln_error **error) {
   EACH(header, unsealed->headers) header->content = digest_of(header->text);
   buffer identity = {0};
   codec io = codec_writer(&identity);
-  codec_identity(&io, unsealed);
+  job_codec_identity(&io, unsealed);
   unsealed->identity = buffer_finish(&identity, &unsealed->memory);
   unsealed->hash = digest_of(unsealed->identity);
   return arena_check(&unsealed->memory, error);
@@ -66,10 +67,11 @@ bool job_seal(job *unsealed, kiln_error **error) {
 static void codec_root(codec *io, job_root *root) { codec_text(io, &root->path); }
 
 void job_codec(codec *io, job *value) {
-  codec_identity(io, value);
+  job_codec_identity(io, value);
   codec_bytes(io, &value->source.text);
   EACH(header, value->headers) codec_bytes(io, &header->text);
   CODEC_VECTOR(io, value->roots, codec_root);
+  CODEC_NUMBER(io, value->is_batch);
 }
 
 bool alias_split(const char *path, size_t *root, const char **rest) {

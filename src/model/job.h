@@ -12,6 +12,10 @@
 #define ALIAS_PREFIX "/.kiln/"
 #define SOURCE_ALIAS ALIAS_PREFIX "0/"
 #define HEADERS_ALIAS ALIAS_PREFIX "headers/"
+// What the standard dialect includes first.
+#define STANDARD_ALIAS ALIAS_PREFIX "standard.h"
+// Stands for a file in diagnostics, with each instance's number as the line.
+#define ENTRY_POINT_FILE "<entry point>"
 
 // Raise this whenever the same job would compile to something else, so that old entries miss.
 enum { JOB_MEANING = 1 };
@@ -28,7 +32,7 @@ typedef struct source_file {
   digest content;
 } source_file;
 
-// The most that a manifest's `expect` allows of one of the measures.
+// What `expect` can bound. The wave size has to be met exactly.
 typedef enum measure {
   MEASURE_SPILLS,
   MEASURE_SCRATCH,
@@ -36,6 +40,7 @@ typedef enum measure {
   MEASURE_SGPRS,
   MEASURE_LDS,
   MEASURE_CALLS,
+  MEASURE_WAVE,
   MEASURE_COUNT
 } measure;
 extern const char *const measure_names[MEASURE_COUNT + 1];
@@ -66,6 +71,7 @@ typedef struct job {
 
   VECTOR(job_root) roots;
   double timeout_seconds;
+  bool is_batch; // it stands for several jobs that differ in their instances
 
   // What the code is checked against, on a hit too.
   strings entries;
@@ -83,6 +89,8 @@ void job_release(job *shared);
 // Computes the hashes. Fails if the job's arena ran out.
 bool job_seal(job *unsealed, kiln_error **error);
 
+// The fields that `identity` is made of, without the texts of the files.
+void job_codec_identity(codec *io, job *value);
 // All that a worker needs.
 void job_codec(codec *io, job *value);
 

@@ -5,6 +5,11 @@ void greeting_codec(codec *io, greeting *value) {
   toolchain_codec(io, &value->tools);
 }
 
+void targeted_code_codec(codec *io, targeted_code *value) {
+  codec_text(io, &value->target);
+  codec_bytes(io, &value->code);
+}
+
 void result_codec(codec *io, result *value) {
   codec_bytes(io, &value->record);
   codec_bytes(io, &value->code);

@@ -5,9 +5,11 @@
 //   COMPILE (job)       -> [WANT_PRELUDE ...] RESULT (result) | FAILED
 //   COMPILE_PLAIN (job) -> RESULT (result) | FAILED
 //   PRECOMPILE (job, key) -> PRELUDE (bytes) | NO_PRELUDE
+//   DISASSEMBLE (target, code) -> DISASSEMBLY (text) | FAILED
 //
 // WANT_PRELUDE (digest) is answered by PRELUDE (bytes), by NO_PRELUDE, or by MAKE_PRELUDE, which
-// the worker answers with PRELUDE or NO_PRELUDE before it is told to GO_ON.
+// the worker answers with PRELUDE or NO_PRELUDE before it is told to GO_ON. STALE_PRELUDE (digest)
+// says that the one supplied was made from other files, and is answered by one of the last two.
 #pragma once
 
 #include "model/entry.h"
@@ -18,7 +20,7 @@
 // The descriptor on which a worker finds its socket.
 enum { WORKER_SOCKET = 3 };
 // A library and a worker from different builds must not talk.
-enum { PROTOCOL_VERSION = 1 };
+enum { PROTOCOL_VERSION = 2 };
 
 typedef enum message_kind {
   MESSAGE_HELLO,
@@ -33,7 +35,10 @@ typedef enum message_kind {
   MESSAGE_PRELUDE,
   MESSAGE_NO_PRELUDE,
   MESSAGE_MAKE_PRELUDE,
-  MESSAGE_GO_ON
+  MESSAGE_GO_ON,
+  MESSAGE_STALE_PRELUDE,
+  MESSAGE_DISASSEMBLE,
+  MESSAGE_DISASSEMBLY
 } message_kind;
 
 typedef struct greeting {
@@ -45,11 +50,17 @@ typedef VECTOR(bytes) file_texts;
 
 typedef struct result {
   bytes record, code;
-  file_texts texts;       // one for each input, empty unless it is a file
+  file_texts texts;       // one for each input, empty unless it is a file of the user's
   const char *unkeepable; // why no later request may have this code, or ""
   bool used_prelude;
 } result;
 
+typedef struct targeted_code {
+  const char *target;
+  bytes code;
+} targeted_code;
+
+void targeted_code_codec(codec *io, targeted_code *value);
 void greeting_codec(codec *io, greeting *value);
 void result_codec(codec *io, result *value);
 void failure_write(buffer *out, const kiln_error *error);

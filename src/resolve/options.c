@@ -133,6 +133,7 @@ static void add_mode_options(resolver *state) {
     // These are AMD's alone, and change nothing that a kernel computes.
     to->compiler = KILN_COMPILER_HIPRTC;
     to->early_inline = KILN_INLINE_NEVER;
+    if (to->dialect == KILN_DIALECT_STANDARD) to->dialect = KILN_DIALECT_AUTO;
     return;
   }
   if (to->wave == 32 && !rdna)

@@ -22,7 +22,7 @@ static bool check_request(const kiln_request *request, kiln_error **error) {
   else if (!(request->timeout_seconds >= 0))
     fault = "the timeout must not be negative";
   else if (request->language > KILN_LANGUAGE_ASSEMBLY || request->compiler > KILN_COMPILER_COMGR ||
-           request->dialect > KILN_DIALECT_HIPRTC || request->cu_mode > KILN_CU_MODE_OFF ||
+           request->dialect > KILN_DIALECT_STANDARD || request->cu_mode > KILN_CU_MODE_OFF ||
            request->early_inline > KILN_INLINE_IF_NEEDED)
     fault = "a request's language, compiler, dialect, cu_mode or early_inline is out of range";
   return !fault || FAIL(error, KILN_ERROR_INPUT, "%s", fault);

@@ -46,7 +46,7 @@ settings settings_from_members(document *in, members all) {
     if (text_equal(key, "compiler"))
       read.compiler = read_enum(in, found, KILN_LIST("hiprtc", "comgr"));
     if (text_equal(key, "dialect"))
-      read.dialect = read_enum(in, found, KILN_LIST("auto", "hiprtc"));
+      read.dialect = read_enum(in, found, KILN_LIST("auto", "hiprtc", "standard"));
     if (text_equal(key, "cu_mode")) read.cu_mode = read_enum(in, found, KILN_LIST("true", "false"));
     if (text_equal(key, "early_inline"))
       read.early_inline = read_enum(in, found, KILN_LIST("true", "false", "if-needed"));

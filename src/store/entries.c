@@ -124,7 +124,7 @@ bool entries_put(database *db, const digest *job_key, const job *request, const 
   put_source(db, id, &request->source.content, request->source.text);
   EACH(header, request->headers) put_source(db, id, &header->content, header->text);
   for (size_t i = 0; i < made->inputs.count && i < texts.count; i++)
-    if (made->inputs.items[i].kind == INPUT_FILE)
+    if (input_is_users(&made->inputs.items[i]))
       put_source(db, id, &made->inputs.items[i].content, texts.items[i]);
   arena_free(&memory);
   return database_leave(db);

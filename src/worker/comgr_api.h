@@ -33,6 +33,10 @@ typedef struct comgr_handle {
   X(action_info_set_option_list, comgr_handle, const char *const *, size_t)                        \
   X(action_info_set_logging, comgr_handle, bool)                                                   \
   X(do_action, int, comgr_handle, comgr_handle, comgr_handle)                                      \
+  X(create_disassembly_info, const char *, uint64_t (*)(uint64_t, char *, uint64_t, void *),       \
+    void (*)(const char *, void *), void (*)(uint64_t, void *), comgr_handle *)                    \
+  X(destroy_disassembly_info, comgr_handle)                                                        \
+  X(disassemble_instruction, comgr_handle, uint64_t, void *, uint64_t *)                           \
   X(get_data_metadata, comgr_handle, comgr_handle *)                                               \
   X(destroy_metadata, comgr_handle)                                                                \
   X(metadata_lookup, comgr_handle, const char *, comgr_handle *)                                   \

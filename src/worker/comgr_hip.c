@@ -1,10 +1,13 @@
-// HIP through COMgr, with the actions and options of the toolchain's own HIPRTC. To see those, run
-// HIPRTC with AMD_COMGR_EMIT_VERBOSE_LOGS=1 AMD_COMGR_REDIRECT_LOGS=stdout.
-#include "worker/builtin_header.h"
+// HIP through COMgr: the standard dialect, and the hiprtc one with the actions and options of the
+// toolchain's own HIPRTC. To see those, run HIPRTC with AMD_COMGR_EMIT_VERBOSE_LOGS=1
+// AMD_COMGR_REDIRECT_LOGS=stdout.
 #include "worker/comgr_pipeline.h"
 #include "worker/compilers.h"
 
 #include <stdlib.h>
+
+// Stands for a version that the libraries' names do not give.
+enum { NEWEST_HIP = 7 };
 
 static bool wgp_mode_enabled(void) {
   const char *value = environment_value("GPU_ENABLE_WGP_MODE");
@@ -24,14 +27,16 @@ static strings front_end_options(const unit *source, const char *const *leading)
   const unsigned major = rocm.hip_major, minor = rocm.hip_minor, patch = rocm.hip_patch;
   strings options = {0};
   strings_add_all(memory, &options, leading);
-  strings_add_all(memory, &options,
-                  KILN_LIST("-O3",
-                            arena_format(memory, "--hip-version=%u.%u.%u", major, minor, patch),
-                            arena_format(memory, "-DHIP_VERSION_MAJOR=%u", major),
-                            arena_format(memory, "-DHIP_VERSION_MINOR=%u", minor),
-                            arena_format(memory, "-DHIP_VERSION_PATCH=%u", patch),
-                            "-D__HIPCC_RTC__", "-include", BUILTIN_HEADER_NAME, "-nogpuinc",
-                            "-std=c++14", "-Wno-gnu-line-marker", "-Wno-missing-prototypes"));
+  strings_add_all(memory, &options, KILN_LIST("-O3", "-nogpuinc"));
+  PUSH(memory, options,
+       arena_format(memory, "--hip-version=%u.%u.%u", major ? major : NEWEST_HIP, minor, patch));
+  if (!source->standard)
+    strings_add_all(memory, &options,
+                    KILN_LIST(arena_format(memory, "-DHIP_VERSION_MAJOR=%u", major),
+                              arena_format(memory, "-DHIP_VERSION_MINOR=%u", minor),
+                              arena_format(memory, "-DHIP_VERSION_PATCH=%u", patch),
+                              "-D__HIPCC_RTC__", "-include", BUILTIN_HEADER_NAME, "-std=c++14",
+                              "-Wno-gnu-line-marker", "-Wno-missing-prototypes"));
   if (hip_is_at_least(6, 0))
     add_from_environment(memory, "HIPRTC_COMPILE_OPTIONS_APPEND", &options);
   strings_add_all(memory, &options, unit_all_options(source).items);
@@ -49,18 +54,23 @@ static bool compile_like_5_2(const unit *source, pipeline *chain) {
   return pipeline_finish(chain, NULL);
 }
 
-static bool compile_like_5_7(const unit *source, pipeline *chain) {
-  const strings options = front_end_options(
-      source, KILN_LIST("-Xclang", "-disable-llvm-passes", wgp_mode_enabled() ? "-mcumode" : NULL));
+static bool link_and_generate(const unit *source, pipeline *chain) {
   strings back_end = {0};
   strings_add_all(chain->memory, &back_end,
                   KILN_LIST("-O3", "-mllvm", "-amdgpu-internalize-symbols"));
-  pipeline_select_options(source, NULL, &back_end);
-  pipeline_run(chain, comgr.ACTION_COMPILE_SOURCE_WITH_DEVICE_LIBS_TO_BC, comgr.LANGUAGE_HIP,
-               options.items);
+  pipeline_select_options(source, source->standard ? KILN_LIST("-O", "-m", "-R") : NULL, &back_end);
   pipeline_run(chain, comgr.ACTION_LINK_BC_TO_BC, comgr.LANGUAGE_HIP, NULL);
   pipeline_run(chain, comgr.ACTION_CODEGEN_BC_TO_RELOCATABLE, comgr.LANGUAGE_NONE, back_end.items);
   return pipeline_finish(chain, NULL);
+}
+
+static bool compile_like_5_7(const unit *source, pipeline *chain) {
+  const bool cu_mode = !source->standard && wgp_mode_enabled();
+  const strings options = front_end_options(
+      source, KILN_LIST("-Xclang", "-disable-llvm-passes", cu_mode ? "-mcumode" : NULL));
+  pipeline_run(chain, comgr.ACTION_COMPILE_SOURCE_WITH_DEVICE_LIBS_TO_BC, comgr.LANGUAGE_HIP,
+               options.items);
+  return link_and_generate(source, chain);
 }
 
 static bool compile_like_6_1(const unit *source, pipeline *chain) {
@@ -71,6 +81,41 @@ static bool compile_like_6_1(const unit *source, pipeline *chain) {
   pipeline_run(chain, comgr.ACTION_COMPILE_SOURCE_TO_RELOCATABLE, comgr.LANGUAGE_HIP,
                options.items);
   return pipeline_finish(chain, link.items);
+}
+
+// The device libraries that clang's driver would choose. Before 2.6, COMgr keeps it from that.
+static strings library_choices(const unit *source) {
+  const strings given = source->options;
+  const bool fast = strings_have(given, "-ffast-math");
+  const struct {
+    const char *name;
+    bool wanted;
+  } choices[] = {{"wavefrontsize64", !target_is_rdna(&source->request->target) ||
+                                         strings_have(given, "-mwavefrontsize64")},
+                 {"correctly_rounded_sqrt",
+                  !strings_have(given, "-fno-hip-fp32-correctly-rounded-divide-sqrt")},
+                 {"daz_opt", strings_have(given, "-fgpu-flush-denormals-to-zero")},
+                 {"finite_only", fast || strings_have(given, "-ffinite-math-only")},
+                 {"unsafe_math", fast || strings_have(given, "-funsafe-math-optimizations")}};
+  strings chosen = {0};
+  for (size_t i = 0; i < COUNT_OF(choices); i++)
+    if (choices[i].wanted) PUSH(&source->request->memory, chosen, choices[i].name);
+  return chosen;
+}
+
+static bool compile_standard_on_5_2(const unit *source, pipeline *chain) {
+  const strings options = front_end_options(source, KILN_LIST("-Xclang", "-disable-llvm-passes"));
+  pipeline_run(chain, comgr.ACTION_COMPILE_SOURCE_TO_BC, comgr.LANGUAGE_HIP, options.items);
+  pipeline_run(chain, comgr.ACTION_ADD_DEVICE_LIBRARIES, comgr.LANGUAGE_HIP,
+               library_choices(source).items);
+  return link_and_generate(source, chain);
+}
+
+bool comgr_compile_standard(const unit *source, output *out) {
+  pipeline chain = pipeline_start(source, out);
+  return hip_is_at_least(6, 1)   ? compile_like_6_1(source, &chain)
+         : hip_is_at_least(5, 7) ? compile_like_5_7(source, &chain)
+                                 : compile_standard_on_5_2(source, &chain);
 }
 
 bool comgr_compile_hip(const unit *source, output *out) {

@@ -1,25 +1,6 @@
 #include "worker/comgr_pipeline.h"
 #include "worker/compilers.h"
-
-#include <glob.h>
-
-// clang's own headers, which conda-forge's ROCm lacks and Debian has in libclang-common-N-dev.
-static const char *find_clang_headers(arena *memory) {
-  const char *const *patterns = KILN_LIST(
-      arena_format(memory, "%s/{..,.}/llvm/lib/clang/*", rocm.folder),
-      arena_format(memory, "%s/clang/%u*", rocm.folder, rocm.llvm_major),
-      arena_format(memory, "{%s/..,/usr/lib}/llvm-%u/lib/clang/*", rocm.folder, rocm.llvm_major));
-  const char *folder = NULL;
-  for (; *patterns && !folder; patterns++) {
-    glob_t found;
-    if (glob(arena_format(memory, "%s/include/opencl-c-base.h", *patterns), GLOB_BRACE, NULL,
-             &found))
-      continue;
-    folder = path_folder(memory, found.gl_pathv[0]);
-    globfree(&found);
-  }
-  return folder;
-}
+#include "worker/system_headers.h"
 
 static int language_version(const unit *source) {
   int language = comgr.LANGUAGE_OPENCL_1_2;
@@ -32,7 +13,7 @@ static int language_version(const unit *source) {
 bool comgr_compile_opencl(unit *source, output *out) {
   arena *memory = &source->request->memory;
   const int language = language_version(source);
-  const char *headers = find_clang_headers(memory);
+  const char *headers = system_headers_of_clang(memory);
   pipeline chain = pipeline_start(source, out);
   // COMgr's precompiled header is the second choice: on 6.3 it fails some kernels as "corrupted".
   if (headers)

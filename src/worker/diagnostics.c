@@ -1,7 +1,8 @@
 #include "worker/diagnostics.h"
 
 #include "model/protocol.h"
-#include "worker/builtin_header.h"
+#include "worker/file_view.h"
+#include "worker/libraries.h"
 #include "worker/unit.h"
 
 #include <stdio.h>
@@ -70,4 +71,18 @@ const char *diagnostics_finish(job *request, const buffer *log) {
   }
   buffer_free(&all);
   return buffer_finish(&clean, &request->memory).data;
+}
+
+const char *diagnostics_first_error(const char *log) {
+  for (; *log; log = line_after(log))
+    // Lines of source start with a blank from LLVM 17 on, and hardly ever hold ": error: " before.
+    if (*log != ' ' && (text_starts(log, "error: ") || line_has(log, ": error: ") ||
+                        line_has(log, ": fatal error: ")))
+      return log;
+  return NULL;
+}
+
+bool diagnostics_in_system_header(const char *line) {
+  return text_starts_any(line, KILN_LIST(STANDARD_ALIAS, RECOVERED_ALIAS)) ||
+         (*line == '/' && !text_starts(line, ALIAS_PREFIX));
 }

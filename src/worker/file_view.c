@@ -1,8 +1,10 @@
 #include "worker/file_view.h"
 
 #include "base/file.h"
-#include "worker/builtin_header.h"
+#include "worker/cut.h"
 #include "worker/libraries.h"
+#include "worker/recovered_headers.h"
+#include "worker/system_headers.h"
 #include "worker/watch.h"
 
 #include <errno.h>
@@ -14,8 +16,12 @@
 // Hidden, because the assembler and -include look in the working directory first.
 #define JOB_FILES ".files"
 #define PARAMETERS_FILE ".parameters"
+#define STANDARD_FILE ".standard"
+#define RECOVERED_FILES ".recovered"
 #define DEVICE_LIBRARIES ".device-libraries"
 #define COMGR_DEVICE_LIBRARIES "/rocm/amdgcn/bitcode/"
+
+extern const char embedded_standard_h[];
 
 enum { ALIAS_DEVICE_SHIFT = 44 };
 
@@ -23,6 +29,7 @@ static struct {
   char folder[PATH_MAX];
   const job *request;
   char source[PATH_MAX]; // its copy among the job's files
+  const char *hidden;    // a folder, under this spelling alone; or NULL
   const char *divert_to;
 } view;
 
@@ -38,7 +45,9 @@ bool file_view_init(kiln_error **error) {
     return FAIL(error, KILN_ERROR_SYSTEM, "the worker's folder is gone");
   // A copy here is found before the one in COMgr's temporary folder, whose random name would
   // otherwise reach diagnostics and debug information.
-  return folder_create(DEVICE_LIBRARIES, error) &&
+  return folder_create(DEVICE_LIBRARIES, error) && cut_init(error) &&
+         file_write(STANDARD_FILE, (bytes){embedded_standard_h, strlen(embedded_standard_h)},
+                    error) &&
          (!rocm.builtin_header.size || file_write(BUILTIN_HEADER_NAME, rocm.builtin_header, error));
 }
 
@@ -56,13 +65,15 @@ static bool put_job_file(const source_file *file, kiln_error **error) {
   return !*error;
 }
 
-bool file_view_begin(const job *request, bytes parameters, kiln_error **error) {
+bool file_view_begin(const unit *source, kiln_error **error) {
+  job *request = source->request;
   view.request = request;
+  view.hidden = source->standard ? system_headers_shared_with_libc(&request->memory) : NULL;
   snprintf(view.source, sizeof view.source, JOB_FILES "/%s", request->source.name);
   if (!put_job_file(&request->source, error)) return false;
   EACH(header, request->headers)
     if (!put_job_file(header, error)) return false;
-  return file_write(PARAMETERS_FILE, parameters, error);
+  return file_write(PARAMETERS_FILE, source->parameters, error);
 }
 
 void file_view_end(void) {
@@ -70,6 +81,15 @@ void file_view_end(void) {
   // ext4 flushes a file that is truncated and written again, so each job gets a new one.
   unlink(PARAMETERS_FILE);
   view.request = NULL;
+}
+
+void file_view_add_own_headers(buffer *out) {
+  kiln_error *error = NULL;
+  buffer_add_text(out, embedded_standard_h);
+  // It is there only if it has been included.
+  file_read(RECOVERED_FILES "/hip/hip_runtime.h", FILE_SIZE_LIMIT, out, &error);
+  file_read(RECOVERED_FILES "/hip/hip_version.h", FILE_SIZE_LIMIT, out, &error);
+  kiln_error_clear(&error);
 }
 
 void file_view_divert_output(const char *path) { view.divert_to = path; }
@@ -87,16 +107,28 @@ static const char *below(const char *path, const char *folder) {
   return !path[size] ? "" : path[size] == '/' ? path + size + 1 : NULL;
 }
 
-static const char *among_job_files(const char *name, place *at) {
-  const bool fits = snprintf(at->buffer, PATH_MAX, JOB_FILES "/%s", name) < PATH_MAX;
+static const char *among(const char *folder, const char *name, place *at) {
+  const bool fits = snprintf(at->buffer, PATH_MAX, "%s/%s", folder, name) < PATH_MAX;
   return fits && !path_escapes(name) && file_exists(at->buffer) ? at->buffer : NULL;
+}
+
+// Most workers never need them.
+static const char *among_recovered(const char *name, place *at) {
+  static bool written;
+  kiln_error *error = NULL;
+  folder_create(RECOVERED_FILES, &error);
+  if (!written && text_starts(name, "hip"))
+    written = recovered_headers_write(RECOVERED_FILES, &error);
+  if (error) fprintf(stderr, "error: %s\n", kiln_error_text(error));
+  kiln_error_clear(&error);
+  return among(RECOVERED_FILES, name, at);
 }
 
 static void locate_in_root(const char *path, size_t root, const char *rest, place *at) {
   at->alias = root + 1;
   // A root always exists, or clang would drop it and never look for what may be put there later.
   // The job's own files lie over the source's folder.
-  at->real = !*rest ? "." : root ? NULL : among_job_files(rest + 1, at);
+  at->real = !*rest ? "." : root ? NULL : among(JOB_FILES, rest + 1, at);
   if (at->real) return;
   at->watched = true;
   if (job_real_path(view.request, path, at->buffer)) at->real = at->buffer;
@@ -115,7 +147,13 @@ static void locate(const char *path, place *at) {
   } else if (alias_split(path, &root, &rest)) {
     locate_in_root(path, root, rest, at);
   } else if ((rest = below(path, HEADERS_ALIAS))) {
-    at->real = among_job_files(rest, at);
+    at->real = among(JOB_FILES, rest, at);
+  } else if ((rest = below(path, RECOVERED_ALIAS))) {
+    at->real = among_recovered(rest, at);
+  } else if (text_equal(path, STANDARD_ALIAS)) {
+    at->real = STANDARD_FILE;
+  } else if (view.hidden && text_equal(path, view.hidden)) {
+    at->real = NULL;
   } else if ((rest = below(path, ALIAS_PREFIX))) {
     at->real = text_equal(path, PARAMETERS_ALIAS) ? PARAMETERS_FILE : *rest ? NULL : ".";
   } else if ((rest = strstr(path, "/" WORKER_FOLDER_PREFIX))) {
@@ -127,9 +165,25 @@ static void locate(const char *path, place *at) {
   }
 }
 
+static const char *locate_version_file(const char *path, void *user) {
+  place *at = user;
+  locate(path, at);
+  if (at->watched) watch_lookup(path, at->real, LOOKUP_STATUS);
+  return at->real;
+}
+
+// Another ROCm's headers read as absent. What is recorded for them is their version.
+static bool is_foreign(const char *path, const place *at) {
+  place version;
+  return view.request->language == KILN_LANGUAGE_HIP && at->real && strstr(path, "/hip") &&
+         file_exists(at->real) && system_headers_are_foreign(path, locate_version_file, &version);
+}
+
 // Reports the lookup, and returns whether there is a real path to try.
 static bool look_up(const char *path, lookup_kind kind, place *at) {
   locate(path, at);
+  if (at->watched && is_foreign(path, at)) *at = (place){0};
+  if (cut_is_made()) at->watched = false;
   if (at->watched) watch_lookup(path, at->real, kind);
   // #pragma once has to know the source by any path.
   if (at->watched && job_is_source(view.request, path)) at->real = view.source;
@@ -165,9 +219,10 @@ int file_view_open(const char *path, int flags, mode_t mode) {
   if (view.divert_to && is_own(path) && strstr(path, "/output/")) rename(path, view.divert_to);
   place at;
   if (!look_up(path, LOOKUP_OPEN, &at)) return -1;
-  if (text_equal(at.real, view.source) || text_equal(at.real, PARAMETERS_FILE))
+  if (text_equal(at.real, view.source) || text_equal(at.real, PARAMETERS_FILE) ||
+      text_equal(at.real, STANDARD_FILE))
     watch_source_starts();
-  return openat(AT_FDCWD, at.real, flags, mode);
+  return openat(AT_FDCWD, is_own(at.real) ? at.real : cut_file_for(path, at.real), flags, mode);
 }
 
 int file_view_stat(const char *path, struct stat *status, int flags) {

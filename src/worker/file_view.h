@@ -4,16 +4,20 @@
 // COMgr's temporary folders are in the working directory, which is the worker's own.
 #pragma once
 
-#include "model/job.h"
+#include "worker/unit.h"
 
 #include <sys/stat.h>
 
 #define PARAMETERS_ALIAS ALIAS_PREFIX "parameters.h"
+#define RECOVERED_ALIAS ALIAS_PREFIX "builtin/"
 
 bool file_view_init(kiln_error **error);
 // Puts the job's source, its headers and its parameters in place. The job must outlive the view.
-bool file_view_begin(const job *request, bytes parameters, kiln_error **error);
+bool file_view_begin(const unit *source, kiln_error **error);
 void file_view_end(void);
+
+// Appends the text of the headers that kiln supplies to the standard dialect.
+void file_view_add_own_headers(buffer *out);
 
 // Until it is called with NULL, the compiler's output is moved to `path` as COMgr goes to read it,
 // and the compile then fails. HIPRTC has no other way to hand over a precompiled header.

@@ -56,3 +56,8 @@ bool instances_find(job *request, entry *made, kiln_error **error) {
   }
   return true;
 }
+
+bool instances_may_share(const entry *made) {
+  return made->calls ||
+         symbols_have_variable(made->code, KILN_LIST(TABLE_SYMBOL, "__hiprtc_", "__hip_cuid_"));
+}

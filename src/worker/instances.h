@@ -7,9 +7,8 @@
 
 #include "model/entry.h"
 
-// Stands for a file in diagnostics, with each instance's number as the line.
-#define ENTRY_POINT_FILE "<entry point>"
-
 void instances_declare(const job *request, buffer *source);
 // Fills the entry's instance_symbols, and names those kernels as the request does.
 bool instances_find(job *request, entry *made, kiln_error **error);
+// Whether the instances might affect each other through a variable or an outlined function.
+bool instances_may_share(const entry *made);

@@ -5,6 +5,8 @@
 #include "worker/comgr_api.h"
 #include "worker/hiprtc_api.h"
 
+#define BUILTIN_HEADER_NAME "hiprtc_runtime.h"
+
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define DECLARE_FUNCTION(name, ...) int (*name)(__VA_ARGS__);
 #define DECLARE_SHARED_FUNCTION(name, in_nvrtc, ...) DECLARE_FUNCTION(name, __VA_ARGS__)

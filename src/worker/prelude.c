@@ -1,162 +1,187 @@
 #include "worker/prelude.h"
 
-#include "worker/builtin_header.h"
 #include "worker/compilers.h"
+#include "worker/diagnostics.h"
 #include "worker/file_view.h"
-#include "worker/libraries.h"
 #include "worker/link.h"
+#include "worker/prelude_key.h"
+#include "worker/watch.h"
 
 #include <unistd.h>
 
-// Each is a file of about 3 MB in the worker's folder.
+#define NEW_FILE ".prelude"
+
+// Each is a file of 3 to 15 MB in the worker's folder.
 enum { HELD_LIMIT = 16 };
 
-static struct {
-  digest keys[HELD_LIMIT];
-  size_t count;
-} held;
+// A prelude's stored bytes are this, as one value of the codec, and then clang's file as another.
+typedef struct origin {
+  inputs read;
+  macro_use macros;
+} origin;
 
-// Options that are known to act the same on a precompiled header as on its text. At -O0 a prelude
-// reorders functions; the other exceptions make or read further files, or look at every header.
-static const char *const safe_prefixes[] = {
-    "--offload-arch=", "-O", "-std=", "-W", "-w", "-f", "-m", "-R", NULL};
-static const char *const unsafe_prefixes[] = {
-    "-O0",        "-Wp,",   "-Wsystem-headers", "-fmodule",   "-fpch",
-    "-fsanitize", "-ftime", "-fprofile",        "-fcoverage", NULL};
-// The built-in header includes nothing, and is read before any file that an option names.
-static const char *const search_prefixes[] = {"-I", "-isystem", "-iquote", "-idirafter", NULL};
+typedef struct held_prelude {
+  arena memory;
+  digest key;
+  const char *file; // NULL if the slot is free
+  origin from;
+} held_prelude;
 
-static bool is_macro_option(const char *option) {
-  return text_starts_any(option, KILN_LIST("-D", "-U"));
-}
+static held_prelude held[HELD_LIMIT];
 
-static bool header_sees_a_macro(const unit *source) {
-  EACH(option, source->options)
-    if (is_macro_option(*option) && ((*option)[2] == '_' || builtin_header_mentions(*option + 2)))
-      return true;
-  return false;
-}
-
-// Gives the options that the prelude depends on. Fails if in doubt.
-static bool select_options(const unit *source, strings *selected) {
-  arena *memory = &source->request->memory;
-  if (source->request->language != KILN_LANGUAGE_HIP || !rocm.builtin_header.size) return false;
-  EACH(variable, source->request->environment)
-    if (strstr(*variable, "_APPEND=")) return false;
-  const bool with_macros = header_sees_a_macro(source);
-  EACH_LISTED(option, source->options.items) {
-    if (text_equal(*option, "-include") && option[1]) {
-      option++;
-    } else if (text_equal(*option, "-mllvm") && option[1]) {
-      strings_add_all(memory, selected, KILN_LIST(option[0], option[1]));
-      option++;
-    } else if (is_macro_option(*option)) {
-      // clang repeats each -D and -U after a prelude, which would undo the header's own definition.
-      if (builtin_header_sets(*option + 2)) return false;
-      if (with_macros) PUSH(memory, *selected, *option);
-    } else if (text_starts_any(*option, safe_prefixes) &&
-               !text_starts_any(*option, unsafe_prefixes)) {
-      PUSH(memory, *selected, *option);
-    } else if (!text_starts_any(*option, search_prefixes)) {
-      return false;
-    }
-  }
-  return !memory->failed;
-}
-
-static bool find_key(const unit *source, strings *options, digest *key) {
-  if (!select_options(source, options)) return false;
-  buffer described = {0};
-  codec io = codec_writer(&described);
-  codec_number(&io, JOB_MEANING);
-  codec_number(&io, source->request->compiler);
-  codec_strings(&io, options);
-  codec_strings(&io, &source->request->environment);
-  *key = digest_of(buffer_bytes(&described));
-  const bool whole = codec_finished(&io);
-  buffer_free(&described);
-  return whole;
+static void origin_codec(codec *io, origin *value) {
+  CODEC_VECTOR(io, value->read, input_codec);
+  macro_use_codec(io, &value->macros);
 }
 
 bool prelude_has_key(const unit *source, const digest *key) {
   strings options = {0};
   digest own;
-  return find_key(source, &options, &own) && digest_equal(&own, key);
+  return prelude_key_of(source, &options, &own) && digest_equal(&own, key);
 }
 
-static const char *file_for(arena *memory, const digest *key) {
+static held_prelude *find_held(const digest *key) {
+  for (size_t i = 0; i < HELD_LIMIT; i++)
+    if (held[i].file && digest_equal(&held[i].key, key)) return &held[i];
+  return NULL;
+}
+
+static void drop(held_prelude *slot) {
+  if (!slot) return;
+  if (slot->file) unlink(slot->file);
+  arena_free(&slot->memory);
+  *slot = (held_prelude){0};
+}
+
+static void hold(const digest *key, bytes stored) {
+  static size_t next;
+  drop(find_held(key));
+  held_prelude *slot = &held[next++ % HELD_LIMIT];
+  drop(slot);
+  bytes described, precompiled;
+  codec whole = codec_reader(stored, &slot->memory);
+  codec_bytes(&whole, &described);
+  codec_bytes(&whole, &precompiled);
+  described.data = arena_copy(&slot->memory, described.data, described.size);
   const digest_name name = digest_to_name(key);
-  return arena_format(memory, ".prelude-%s", name.text);
+  slot->key = *key;
+  slot->file = arena_format(&slot->memory, NEW_FILE "-%s", name.text);
+  codec io = codec_reader(described, &slot->memory);
+  kiln_error *error = NULL;
+  if (codec_finished(&whole)) origin_codec(&io, &slot->from);
+  if (!codec_finished(&io) || !file_write(slot->file, precompiled, &error)) drop(slot);
+  kiln_error_clear(&error);
 }
 
-static bool is_held(const digest *key) {
-  for (size_t i = 0; i < held.count && i < HELD_LIMIT; i++)
-    if (digest_equal(&held.keys[i], key)) return true;
-  return false;
+static macro_use macros_in(job *request, inputs read) {
+  buffer all = {0};
+  kiln_error *error = NULL;
+  char real[PATH_MAX];
+  EACH(each, read) {
+    if (each->kind != INPUT_FILE || !job_real_path(request, each->path, real)) continue;
+    file_read(real, FILE_SIZE_LIMIT, &all, &error);
+    buffer_add_text(&all, "\n");
+  }
+  file_view_add_own_headers(&all);
+  if (error || all.failed) request->memory.failed = true;
+  const macro_use macros = macro_use_of(&request->memory, buffer_bytes(&all));
+  kiln_error_clear(&error);
+  buffer_free(&all);
+  return macros;
 }
 
-static void hold(arena *memory, const digest *key) {
-  if (is_held(key)) return;
-  digest *slot = &held.keys[held.count % HELD_LIMIT];
-  if (held.count++ >= HELD_LIMIT) unlink(file_for(memory, slot));
-  *slot = *key;
-}
-
-static void precompile(job *request, strings options, const char *path) {
-  unit blank = {.request = request, .main_file = "\n", .options = options};
+// Leaves clang's file at NEW_FILE. Returns whether it can be trusted.
+static bool precompile(const unit *source, strings options, origin *from) {
+  job *request = source->request;
+  unit blank = {
+      .request = request, .standard = source->standard, .main_file = "\n", .options = options};
+  // With timestamps, clang would forget the #pragma once of a header that was only touched.
   strings_add_all(&request->memory, &blank.own_options,
                   KILN_LIST("-cuid=kiln", "-Xclang", "-emit-pch", "-fpch-instantiate-templates",
-                            "-Xclang", "-fmodules-embed-all-files"));
+                            "-Xclang", "-fmodules-embed-all-files", "-Xclang",
+                            "-fno-pch-timestamp"));
   output out = {0};
-  file_view_divert_output(path);
+  watch making;
+  file_texts texts;
+  watch_begin(&making, request);
+  file_view_divert_output(NEW_FILE);
   compile_hip(&blank, &out);
   file_view_divert_output(NULL);
+  const char *unkeepable = watch_end(&from->read, &texts);
+  // A warning here would be missing from the compiles that use the prelude.
+  const bool quiet =
+      !strstr(diagnostics_finish(request, &out.log), ": warning: ") || !source->standard;
   output_free(&out);
+  from->macros = source->standard ? macros_in(request, from->read) : (macro_use){0};
+  return !*unkeepable && quiet && !request->memory.failed;
 }
 
 void prelude_make_and_send(const unit *source) {
-  arena *memory = &source->request->memory;
   strings options = {0};
   digest key;
-  buffer prelude = {0};
+  origin from = {0};
+  buffer described = {0}, precompiled = {0}, stored = {0};
   kiln_error *error = NULL;
-  if (find_key(source, &options, &key)) {
-    if (!is_held(&key)) precompile(source->request, options, file_for(memory, &key));
-    file_read(file_for(memory, &key), FILE_SIZE_LIMIT, &prelude, &error);
+  const bool made = prelude_key_of(source, &options, &key) && precompile(source, options, &from) &&
+                    file_read(NEW_FILE, FILE_SIZE_LIMIT, &precompiled, &error) &&
+                    text_starts(buffer_text(&precompiled), "CPCH");
+  unlink(NEW_FILE);
+  codec part = codec_writer(&described), whole = codec_writer(&stored);
+  origin_codec(&part, &from);
+  codec_bytes(&whole, &(bytes){described.data, described.size});
+  codec_bytes(&whole, &(bytes){precompiled.data, precompiled.size});
+  if (made && codec_finished(&part) && codec_finished(&whole)) {
+    hold(&key, buffer_bytes(&stored));
+    link_send(MESSAGE_PRELUDE, buffer_bytes(&stored));
+  } else {
+    link_send(MESSAGE_NO_PRELUDE, (bytes){0});
   }
-  const bool made = !error && text_starts(buffer_text(&prelude), "CPCH");
-  if (made) hold(memory, &key);
-  link_send(made ? MESSAGE_PRELUDE : MESSAGE_NO_PRELUDE,
-            made ? buffer_bytes(&prelude) : (bytes){0});
   kiln_error_clear(&error);
-  buffer_free(&prelude);
+  buffer_free(&described);
+  buffer_free(&precompiled);
+  buffer_free(&stored);
 }
 
-static void ask_library(const unit *source, const digest *key) {
-  arena *memory = &source->request->memory;
+static held_prelude *ask_library(const unit *source, message_kind question, const digest *key) {
+  arena incoming = {0};
   bytes body;
-  link_send(MESSAGE_WANT_PRELUDE, digest_bytes(key));
-  const message_kind answer = link_receive(memory, &body);
-  kiln_error *error = NULL;
-  if (answer == MESSAGE_PRELUDE && file_write(file_for(memory, key), body, &error))
-    hold(memory, key);
-  kiln_error_clear(&error);
-  if (answer != MESSAGE_MAKE_PRELUDE) return;
-  prelude_make_and_send(source);
-  link_receive(memory, &body);
+  drop(find_held(key));
+  link_send(question, digest_bytes(key));
+  const message_kind answer = link_receive(&incoming, &body);
+  if (answer == MESSAGE_PRELUDE) hold(key, body);
+  if (answer == MESSAGE_MAKE_PRELUDE) {
+    prelude_make_and_send(source);
+    link_receive(&incoming, &body);
+  }
+  arena_free(&incoming);
+  return find_held(key);
+}
+
+// Tries this worker's, then the library's, then a new one.
+static const held_prelude *find_fresh(const unit *source, const digest *key) {
+  static const message_kind questions[] = {MESSAGE_WANT_PRELUDE, MESSAGE_STALE_PRELUDE};
+  const held_prelude *found = find_held(key);
+  for (size_t asked = 0;; asked++) {
+    if (found && !prelude_suits(source, &found->from.macros, found->from.read)) return NULL;
+    if (found && watch_adopt(found->from.read)) return found;
+    if (asked == COUNT_OF(questions) || !(found = ask_library(source, questions[asked], key)))
+      return NULL;
+  }
 }
 
 bool prelude_apply(unit *source) {
   arena *memory = &source->request->memory;
   strings options = {0}, own = {0};
   digest key;
-  if (!find_key(source, &options, &key)) return false;
-  if (!is_held(&key)) ask_library(source, &key);
-  if (!is_held(&key)) return false;
-  // clang skips HIPRTC's -include of the built-in header, since the prelude records it.
+  if (!prelude_key_of(source, &options, &key) ||
+      (!source->standard && !prelude_suits(source, macro_use_of_builtin_header(), (inputs){0})))
+    return false;
+  const held_prelude *found = find_fresh(source, &key);
+  if (!found) return false;
+  // clang skips the -include of the dialect's header, since the prelude records it.
   strings_add_all(memory, &own,
-                  KILN_LIST("-Xclang", "-include-pch", "-Xclang", file_for(memory, &key), "-Xclang",
-                            "-fno-validate-pch"));
+                  KILN_LIST("-Xclang", "-include-pch", "-Xclang", arena_text(memory, found->file),
+                            "-Xclang", "-fno-validate-pch"));
   strings_add_all(memory, &own, source->own_options.items);
   source->own_options = own;
   return true;

@@ -1,6 +1,7 @@
 #include "worker/serve.h"
 
 #include "worker/compile.h"
+#include "worker/disassembly.h"
 #include "worker/file_view.h"
 #include "worker/libraries.h"
 #include "worker/link.h"
@@ -27,10 +28,22 @@ static void answer_compile(job *request, bool use_prelude, kiln_error **error) {
   link_send_buffer(MESSAGE_RESULT, &out);
 }
 
+static void answer_disassemble(bytes body, arena *memory, kiln_error **error) {
+  codec io = codec_reader(body, memory);
+  targeted_code wanted = {0};
+  buffer text = {0};
+  targeted_code_codec(&io, &wanted);
+  if (disassemble(memory, wanted, &text, error)) link_send_buffer(MESSAGE_DISASSEMBLY, &text);
+}
+
 static void answer(const toolchain *tools, message_kind kind, bytes body, job *request,
                    kiln_error **error) {
   if (kind == MESSAGE_IDENTIFY) {
     answer_identify(tools, error);
+    return;
+  }
+  if (kind == MESSAGE_DISASSEMBLE) {
+    answer_disassemble(body, &request->memory, error);
     return;
   }
   codec io = codec_reader(body, &request->memory);

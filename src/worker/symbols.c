@@ -67,11 +67,41 @@ const char *symbols_pointee(bytes code, const char *variable, uint64_t offset) {
   return NULL;
 }
 
-uint32_t symbols_count_functions(bytes code) {
+bool symbols_have_variable(bytes code, const char *const *except) {
   const symbol_table all = table_of_type(code, SHT_SYMTAB);
-  uint32_t count = 0;
-  EACH(symbol, all) count += is_function(symbol);
-  return count;
+  EACH(symbol, all) {
+    const Elf64_Shdr *section = section_at(code, symbol->st_shndx);
+    const char *name = all.names + symbol->st_name, *suffix = strrchr(name, '.');
+    if (ELF64_ST_TYPE(symbol->st_info) != STT_OBJECT || !section || text_starts_any(name, except) ||
+        (suffix && text_equal(suffix, ".kd")))
+      continue;
+    // The host can write to a __constant__ variable, which is exported for that.
+    if (section->sh_flags & SHF_WRITE || ELF64_ST_BIND(symbol->st_info) == STB_GLOBAL) return true;
+  }
+  return false;
+}
+
+static int by_address(const void *a, const void *b) {
+  const uint64_t first = ((const function_code *)a)->address,
+                 second = ((const function_code *)b)->address;
+  return (first > second) - (first < second);
+}
+
+functions symbols_functions(arena *memory, bytes code) {
+  const symbol_table all = table_of_type(code, SHT_SYMTAB);
+  functions found = {0};
+  EACH(symbol, all) {
+    const Elf64_Shdr *section = is_function(symbol) ? section_at(code, symbol->st_shndx) : NULL;
+    if (!section) continue;
+    const uint64_t start = symbol->st_value - section->sh_addr;
+    PUSH(memory, found,
+         (function_code){all.names + symbol->st_name,
+                         symbol->st_value,
+                         symbol->st_size,
+                         {at_offset(code, section->sh_offset + start), section->sh_size - start}});
+  }
+  if (found.count) qsort(found.items, found.count, sizeof *found.items, by_address);
+  return found;
 }
 
 // "void ops::fill<double, 4>(double*, double)" gives "ops::fill<double, 4>".

@@ -1,27 +1,32 @@
 #include "worker/unit.h"
 
-#include "worker/builtin_header.h"
 #include "worker/file_view.h"
 #include "worker/instances.h"
 #include "worker/libraries.h"
+#include "worker/macro_use.h"
 #include "worker/nvrtc.h"
+#include "worker/recovered_headers.h"
+#include "worker/system_headers.h"
 
-// A parameter is defined after the built-in header, so that it may be called T and a sweep shares
-// one prelude. A name that the header tests would lose its effect there.
-static bool goes_before_builtin_header(const job *request, const char *macro) {
-  return *macro == '_' || (request->language == KILN_LANGUAGE_HIP && builtin_header_tests(macro));
+// A parameter is defined after HIP's header, so that it may be called T and a sweep shares one
+// prelude. A name that the header tests would lose its effect there.
+bool unit_macro_goes_first(const unit *source, const char *macro) {
+  if (*macro == '_') return true;
+  if (source->standard && text_starts_any(macro, KILN_LIST("HIP_", "NDEBUG"))) return true;
+  return source->request->language == KILN_LANGUAGE_HIP &&
+         macro_is_among(macro_use_of_builtin_header()->tested, macro);
 }
 
 static void add_parameters(unit *source) {
   arena *memory = &source->request->memory;
   buffer header = {0};
   if (nvrtc.version) buffer_add_text(&header, nvrtc_hip_names);
-  buffer_add_text(&header, "#line 1 \"<parameters>\"\n");
+  buffer_add_text(&header, "#line 1 \"" PARAMETERS_FILE_NAME "\"\n");
   EACH(macro, source->request->macros) {
     const int size = (int)identifier_size(*macro);
     if (source->request->language == KILN_LANGUAGE_ASSEMBLY)
       PUSH(memory, source->options, arena_format(memory, "-Wa,-defsym,%s", *macro));
-    else if (goes_before_builtin_header(source->request, *macro))
+    else if (unit_macro_goes_first(source, *macro))
       PUSH(memory, source->options, arena_format(memory, "-D%s", *macro));
     else
       buffer_format(&header, "#undef %.*s\n#define %.*s %s\n", size, *macro, size, *macro,
@@ -58,6 +63,29 @@ static void add_reproducibility_options(unit *source) {
     PUSH(memory, *options, arena_format(memory, "-ffile-prefix-map=" ALIAS_PREFIX "%zu/=", i));
 }
 
+static void add_standard_options(const unit *source, strings *to) {
+  arena *memory = &source->request->memory;
+  const char *clang = system_headers_of_clang(memory),
+             *shared = system_headers_shared_with_libc(memory);
+  strings_add_all(memory, to, KILN_LIST("-std=c++17", "-include", STANDARD_ALIAS));
+  if (strings_have(source->request->options, "-mwavefrontsize64")) PUSH(memory, *to, "-D__KILN_WAVE64_ON_RDNA__");
+// Under another spelling, since the view hides the first.
+  if (shared) PUSH(memory, *to, arena_format(memory, "-idirafter%s/.", shared));
+  if (!clang) return;
+  PUSH(memory, *to, arena_format(memory, "-isystem%s/cuda_wrappers", clang));
+  PUSH(memory, *to, arena_format(memory, "-isystem%s", clang));
+  PUSH(memory, *to, arena_format(memory, "-ffile-prefix-map=%s/=", clang));
+  PUSH(memory, *to, arena_format(memory, "-ffile-prefix-map=%s/=", system_headers_prefix(memory)));
+}
+
+strings unit_dialect_options(const unit *source) {
+  strings options = {0};
+  if (source->standard) add_standard_options(source, &options);
+  if (recovered_headers_exist())
+    PUSH(&source->request->memory, options, "-idirafter" RECOVERED_ALIAS);
+  return options;
+}
+
 static void add_amd_options(unit *source) {
   job *request = source->request;
   arena *memory = &request->memory;
@@ -66,6 +94,8 @@ static void add_amd_options(unit *source) {
     PUSH(memory, source->own_options, "-I" ALIAS_PREFIX "0");
   } else {
     add_reproducibility_options(source);
+    if (request->language == KILN_LANGUAGE_HIP)
+      strings_add_all(memory, &source->own_options, unit_dialect_options(source).items);
     strings_add_all(memory, &source->own_options, KILN_LIST("-include", PARAMETERS_ALIAS));
   }
   if (request->language == KILN_LANGUAGE_HIP)
@@ -84,9 +114,9 @@ static void add_nvidia_options(unit *source) {
        arena_format(memory, "--gpu-architecture=%s", source->request->target.id));
 }
 
-unit unit_for_job(job *request, bool early_inline) {
+unit unit_for_job(job *request, bool standard, bool early_inline) {
   arena *memory = &request->memory;
-  unit source = {.request = request, .main_file = write_main_file(request)};
+  unit source = {.request = request, .standard = standard, .main_file = write_main_file(request)};
   (nvrtc.version ? add_nvidia_options : add_amd_options)(&source);
   if (request->headers.count) PUSH(memory, source.own_options, "-I" ALIAS_PREFIX "headers");
   add_parameters(&source);

@@ -8,9 +8,12 @@
 #include "model/job.h"
 
 #define UNIT_NAME "kiln-unit"
+// Stands for a file in diagnostics.
+#define PARAMETERS_FILE_NAME "<parameters>"
 
 typedef struct unit {
   job *request;
+  bool standard; // its dialect
   const char *main_file;
   bytes parameters;    // the header that defines them
   strings own_options; // kiln's: they bear on names and paths only
@@ -26,5 +29,9 @@ typedef struct output {
 
 void output_free(output *out);
 
-unit unit_for_job(job *request, bool early_inline);
+unit unit_for_job(job *request, bool standard, bool early_inline);
+// Those of its own options that give it HIP's headers.
+strings unit_dialect_options(const unit *source);
+// Whether a macro is defined before HIP's header is read.
+bool unit_macro_goes_first(const unit *source, const char *macro);
 strings unit_all_options(const unit *source);

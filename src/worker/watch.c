@@ -1,6 +1,7 @@
 #include "worker/watch.h"
 
 #include "base/table.h"
+#include "worker/libraries.h"
 
 typedef struct sighting {
   input input;
@@ -11,27 +12,33 @@ typedef struct sighting {
   UT_hash_handle hh;
 } sighting;
 
-static struct {
-  job *request;
-  bool in_source, used_system_headers;
-  const char *unkeepable;
-  sighting *seen;
-} watch;
+static watch *current;
 
-void watch_begin(job *request) {
-  watch.request = request;
-  watch.in_source = watch.used_system_headers = false;
-  watch.unkeepable = "";
+// The standard dialect reads hundreds of system headers in every compile. They are hashed once.
+static struct {
+  arena memory;
+  sighting *by_path;
+} system_files;
+
+void watch_begin(watch *state, job *request) {
+  *state = (watch){.request = request, .unkeepable = "", .outer = current};
+  current = state;
 }
 
-void watch_action_starts(void) { watch.in_source = false; }
+void watch_action_starts(void) {
+  if (current) current->in_source = false;
+}
 
-void watch_source_starts(void) { watch.in_source = true; }
+void watch_source_starts(void) {
+  if (current) current->in_source = true;
+}
 
-void watch_clock_read(void) { watch.unkeepable = USES_CLOCK; }
+void watch_clock_read(void) {
+  if (current) current->unkeepable = USES_CLOCK;
+}
 
 static void refuse_to_keep(const char *path, const char *cause) {
-  watch.unkeepable = arena_format(&watch.request->memory, "%s %s", path, cause);
+  current->unkeepable = arena_format(&current->request->memory, "%s %s", path, cause);
 }
 
 static bool is_named_in(strings texts, const char *path) {
@@ -54,49 +61,109 @@ static bool read_content(sighting *seen, bytes *content) {
                         ? folder_list(seen->real, &text)
                         : file_read(seen->real, FILE_SIZE_LIMIT, &text, &error);
   kiln_error_clear(&error);
-  *content = buffer_finish(&text, &watch.request->memory);
+  *content = buffer_finish(&text, &current->request->memory);
   return read;
 }
 
-static void add_sighting(const char *path, const char *real, input_kind kind, bool driver_only) {
-  arena *memory = &watch.request->memory;
-  sighting *seen = arena_alloc(memory, sizeof *seen);
-  if (!seen) return;
-  *seen = (sighting){.input = {arena_text(memory, path), kind},
-                     .real = arena_text(memory, real ? real : ""),
-                     .driver_only = driver_only};
-  if (kind == INPUT_FILE || kind == INPUT_LISTING) {
-    seen->stamp = stamp_of(real);
-    if (!read_content(seen, &seen->text)) refuse_to_keep(path, "could not be read");
-    seen->input.content = digest_of(seen->text);
+static void remember_system_file(sighting *known, const sighting *seen) {
+  if (!known && (known = arena_alloc(&system_files.memory, sizeof *known))) {
+    known->real = arena_text(&system_files.memory, seen->real);
+    HASH_ADD_KEYPTR(hh, system_files.by_path, known->real, strlen(known->real), known);
   }
-  HASH_ADD_KEYPTR(hh, watch.seen, seen->input.path, strlen(seen->input.path), seen);
-  if (!HASH_WAS_ADDED(seen)) memory->failed = true;
+  if (!known) return;
+  known->stamp = seen->stamp;
+  known->input.content = seen->input.content;
+}
+
+static void hash_content(sighting *seen) {
+  // NVRTC's headers are searched for the clock's macros, so their text is always needed.
+  const bool lasting = seen->input.kind == INPUT_FILE && !nvrtc.version &&
+                       !text_starts(seen->input.path, ALIAS_PREFIX) &&
+                       stamp_is_settled(&seen->stamp);
+  sighting *known = NULL;
+  if (lasting) HASH_FIND_STR(system_files.by_path, seen->real, known);
+  if (known && stamp_equal(&known->stamp, &seen->stamp)) {
+    seen->input.content = known->input.content;
+    return;
+  }
+  const bool read = read_content(seen, &seen->text);
+  seen->input.content = digest_of(seen->text);
+  if (!read) refuse_to_keep(seen->input.path, "could not be read");
+  if (read && lasting) remember_system_file(known, seen);
+}
+
+// `status` is NULL if nothing is there. Returns NULL if that tells nothing.
+static sighting *sight(const char *path, const char *real, const struct stat *status,
+                       lookup_kind kind) {
+  arena *memory = &current->request->memory;
+  const bool is_file = status && S_ISREG(status->st_mode);
+  if (status && !is_file && !S_ISDIR(status->st_mode)) {
+    refuse_to_keep(path, "is not a regular file");
+    return NULL;
+  }
+  sighting *seen =
+      status && !is_file && kind == LOOKUP_STATUS ? NULL : arena_alloc(memory, sizeof *seen);
+  if (!seen) return NULL;
+  seen->input = (input){arena_text(memory, path), !status               ? INPUT_ABSENT
+                                                  : is_file             ? INPUT_FILE
+                                                  : kind == LOOKUP_LIST ? INPUT_LISTING
+                                                                        : INPUT_FOLDER};
+  seen->real = arena_text(memory, real ? real : "");
+  if (is_file) seen->stamp = stamp_from(status);
+  if (is_file || seen->input.kind == INPUT_LISTING) hash_content(seen);
+  return seen;
+}
+
+static sighting *find(const char *path) {
+  sighting *seen = NULL;
+  HASH_FIND_STR(current->seen, path, seen);
+  return seen;
+}
+
+static void record(sighting *seen) {
+  HASH_ADD_KEYPTR(hh, current->seen, seen->input.path, strlen(seen->input.path), seen);
+  if (!HASH_WAS_ADDED(seen)) current->request->memory.failed = true;
 }
 
 void watch_lookup(const char *path, const char *real, lookup_kind kind) {
-  if (!watch.request || text_starts_any(path, KILN_LIST("/dev/urandom", "/proc/", "/sys/"))) return;
+  if (!current || text_starts_any(path, KILN_LIST("/dev/urandom", "/proc/", "/sys/"))) return;
   const bool aliased = text_starts(path, ALIAS_PREFIX);
-  if (watch.in_source && !aliased) watch.used_system_headers = true;
-  const bool matters = aliased || watch.in_source ||
-                       (kind == LOOKUP_OPEN && (is_named_in(watch.request->options, path) ||
-                                                is_named_in(watch.request->environment, path)));
-  sighting *seen = NULL;
-  HASH_FIND_STR(watch.seen, path, seen);
+  if (current->in_source && !aliased) current->used_system_headers = true;
+  const bool matters = aliased || current->in_source ||
+                       (kind == LOOKUP_OPEN && (is_named_in(current->request->options, path) ||
+                                                is_named_in(current->request->environment, path)));
+  sighting *seen = find(path);
   if (seen && matters) seen->driver_only = false;
   if (seen || (!matters && !shapes_search_path(path, kind, false))) return;
 
   struct stat status;
   const bool exists = real && file_status(real, &status);
   if (!matters && !shapes_search_path(path, kind, exists)) return;
-  if (!exists)
-    add_sighting(path, real, INPUT_ABSENT, !matters);
-  else if (S_ISREG(status.st_mode))
-    add_sighting(path, real, INPUT_FILE, !matters);
-  else if (!S_ISDIR(status.st_mode))
-    refuse_to_keep(path, "is not a regular file");
-  else if (kind != LOOKUP_STATUS)
-    add_sighting(path, real, kind == LOOKUP_LIST ? INPUT_LISTING : INPUT_FOLDER, !matters);
+  if (!(seen = sight(path, real, exists ? &status : NULL, kind))) return;
+  seen->driver_only = !matters;
+  record(seen);
+}
+
+bool watch_adopt(inputs needed) {
+  VECTOR(sighting *) added = {0};
+  EACH(each, needed) {
+    char real[PATH_MAX];
+    struct stat status;
+    sighting *seen = find(each->path);
+    if (!seen) {
+      const bool placed = job_real_path(current->request, each->path, real);
+      seen = sight(each->path, placed ? real : NULL,
+                   placed && file_status(real, &status) ? &status : NULL,
+                   each->kind == INPUT_LISTING ? LOOKUP_LIST : LOOKUP_OPEN);
+      PUSH(&current->request->memory, added, seen);
+    }
+    if (!seen || seen->input.kind != each->kind ||
+        !digest_equal(&seen->input.content, &each->content))
+      return false;
+  }
+  EACH(seen, added) record(*seen);
+  current->used_system_headers |= needed.count > 0;
+  return true;
 }
 
 // The compiler read each file just after it was recorded. Had it changed since, the code might be
@@ -106,10 +173,10 @@ static bool is_unchanged(sighting *seen) {
   if (seen->input.kind == INPUT_ABSENT) return !now.inode;
   if (seen->input.kind != INPUT_FILE) return true;
   if (!stamp_equal(&now, &seen->stamp)) return false;
+  // A file that has settled only now may have been edited unseen just after it was recorded.
   bytes content;
-  return stamp_is_settled(&now) ||
-         (read_content(seen, &content) && content.size == seen->text.size &&
-          memcmp(content.data, seen->text.data, content.size) == 0);
+  return !seen->text.data || (read_content(seen, &content) && content.size == seen->text.size &&
+                              memcmp(content.data, seen->text.data, content.size) == 0);
 }
 
 static int by_path(const sighting *a, const sighting *b) {
@@ -117,22 +184,23 @@ static int by_path(const sighting *a, const sighting *b) {
 }
 
 const char *watch_end(inputs *found, file_texts *texts) {
-  arena *memory = &watch.request->memory;
+  watch *ended = current;
+  arena *memory = &ended->request->memory;
   *found = (inputs){0};
   *texts = (file_texts){0};
-  HASH_SORT(watch.seen, by_path);
-  file_stamp *stamps = arena_alloc(memory, HASH_COUNT(watch.seen) * sizeof *stamps);
-  for (sighting *seen = watch.seen; seen && stamps; seen = seen->hh.next) {
-    if (seen->driver_only && !watch.used_system_headers) continue;
+  HASH_SORT(ended->seen, by_path);
+  file_stamp *stamps = arena_alloc(memory, HASH_COUNT(ended->seen) * sizeof *stamps);
+  for (sighting *seen = ended->seen; seen && stamps; seen = seen->hh.next) {
+    if (seen->driver_only && !ended->used_system_headers) continue;
     if (!is_unchanged(seen)) refuse_to_keep(seen->input.path, "changed during the compile");
     if (seen->input.kind == INPUT_FILE) {
       stamps[found->count] = seen->stamp;
-      seen->input.twin = input_twin(watch.request, seen->input.path, stamps, found->count);
+      seen->input.twin = input_twin(ended->request, seen->input.path, stamps, found->count);
     }
     PUSH(memory, *found, seen->input);
-    PUSH(memory, *texts, seen->input.kind == INPUT_FILE ? seen->text : (bytes){0});
+    PUSH(memory, *texts, input_is_users(&seen->input) || nvrtc.version ? seen->text : (bytes){0});
   }
-  HASH_CLEAR(hh, watch.seen);
-  watch.request = NULL;
-  return watch.unkeepable;
+  HASH_CLEAR(hh, ended->seen);
+  current = ended->outer;
+  return ended->unkeepable;
 }

@@ -9,10 +9,21 @@
 
 typedef enum lookup_kind { LOOKUP_STATUS, LOOKUP_OPEN, LOOKUP_LIST } lookup_kind;
 
+typedef struct watch {
+  job *request;
+  bool in_source, used_system_headers;
+  const char *unkeepable;
+  struct sighting *seen;
+  struct watch *outer; // is paused meanwhile
+} watch;
+
 // What is recorded lives in the job's arena.
-void watch_begin(job *request);
-// Gives the inputs, sorted, and their texts. Returns why the result must not be kept, or "".
+void watch_begin(watch *state, job *request);
+// Gives the inputs, sorted, and the texts of the user's. Returns why the result must not be kept,
+// or "".
 const char *watch_end(inputs *found, file_texts *texts);
+// Records a prelude's inputs as if they had been read. Fails, with none recorded, if one differs.
+bool watch_adopt(inputs needed);
 
 // Each of COMgr's actions starts with clang's driver probing the system, which mostly does not
 // matter. What is looked up once the source is open does.

@@ -50,7 +50,8 @@ static const char *parse_request(command *call, kiln_request *request) {
           {"entry", 0, FLAG_LIST, &entries, "EXPR",
            "A kernel's name, or an instance: 'gemm<float, 32>'"},
           {"compiler", 0, FLAG_TEXT, &compiler, "NAME", "For HIP: hiprtc (default) or comgr"},
-          {"dialect", 0, FLAG_TEXT, &dialect, "NAME", "For HIP: auto (default) or hiprtc"},
+          {"dialect", 0, FLAG_TEXT, &dialect, "NAME",
+           "For HIP: auto (default), hiprtc or standard"},
           {"wave", 0, FLAG_TEXT, &wave, "32|64", "The wave size (default: the target's)"},
           {"cu-mode", 0, FLAG_OPTIONAL_TEXT, &cu_mode, "false",
            "Keep each block on one compute unit"},
@@ -65,17 +66,20 @@ static const char *parse_request(command *call, kiln_request *request) {
   if (!targets.count)
     exit(fail(call, EXIT_USAGE,
               "compile needs a --target, such as gfx90a; 'kiln doctor' lists them"));
-  *request = *KILN_REQUEST(
-          .file = call->operands[0], .target = targets.items[0], .params = params.items,
-          .entries = entries.items, .include = include.items,
-          .options = (const char *const *)call->after_dashes,
-          .compiler = parse_choice(call, "--compiler", compiler, KILN_LIST("hiprtc", "comgr")),
-          .dialect = parse_choice(call, "--dialect", dialect, KILN_LIST("auto", "hiprtc")),
-          .wave = 32 * parse_choice(call, "--wave", wave, KILN_LIST("32", "64")),
-          .cu_mode = parse_choice(call, "--cu-mode", or_true(cu_mode), KILN_LIST("true", "false")),
-          .early_inline = parse_choice(call, "--early-inline", or_true(inlining),
-                                       KILN_LIST("true", "false", "if-needed")),
-          .timeout_seconds = parse_positive(call, "--timeout", timeout, false));
+  *request =
+      *KILN_REQUEST(.file = call->operands[0], .target = targets.items[0], .params = params.items,
+                    .entries = entries.items, .include = include.items,
+                    .options = (const char *const *)call->after_dashes,
+                    .compiler =
+                        parse_choice(call, "--compiler", compiler, KILN_LIST("hiprtc", "comgr")),
+                    .dialect = parse_choice(call, "--dialect", dialect,
+                                            KILN_LIST("auto", "hiprtc", "standard")),
+                    .wave = 32 * parse_choice(call, "--wave", wave, KILN_LIST("32", "64")),
+                    .cu_mode = parse_choice(call, "--cu-mode", or_true(cu_mode),
+                                            KILN_LIST("true", "false")),
+                    .early_inline = parse_choice(call, "--early-inline", or_true(inlining),
+                                                 KILN_LIST("true", "false", "if-needed")),
+                    .timeout_seconds = parse_positive(call, "--timeout", timeout, false));
   return output;
 }
 

@@ -1,0 +1,83 @@
+#include "worker/advice.h"
+
+#include "worker/diagnostics.h"
+#include "worker/libraries.h"
+#include "worker/system_headers.h"
+#include "worker/unit.h"
+
+#define FAILURE "it does not compile"
+
+// Debian's names, and AMD's or conda-forge's where they differ.
+static const struct {
+  const char *prefix, *package;
+} packages[] = {
+    {"rocprim/", "librocprim-dev (rocprim-dev)"},    {"hipcub/", "libhipcub-dev (hipcub-dev)"},
+    {"thrust/", "librocthrust-dev (rocthrust-dev)"}, {"rocrand/", "librocrand-dev (rocrand-dev)"},
+    {"hiprand/", "libhiprand-dev (hiprand-dev)"},    {"rocwmma/", "librocwmma-dev (rocwmma-dev)"}};
+
+static const char *package_of(arena *memory, const char *header, const char *error_line) {
+  if (text_starts(header, "hip/"))
+    return arena_format(memory, "libamdhip64-dev (hip-dev) of HIP %u.%u, if that version has it",
+                        rocm.hip_major, rocm.hip_minor);
+  for (size_t i = 0; i < COUNT_OF(packages); i++)
+    if (text_starts(header, packages[i].prefix)) return packages[i].package;
+  if (text_starts(header, "__clang_") && !system_headers_of_clang(memory))
+    return rocm.llvm_major ? arena_format(memory, "libclang-common-%u-dev", rocm.llvm_major)
+                           : "rocm-llvm";
+  // The dialect's own header reads the C and C++ libraries before the source can.
+  return diagnostics_in_system_header(error_line) && strstr(error_line, "/clang/")
+             ? "libstdc++-dev and libc6-dev, which g++ brings"
+             : NULL;
+}
+
+static const char *explain_missing_header(arena *memory, const char *line) {
+  const char *end = strstr(line, "' file not found"),
+             *start = end ? strstr(line, "error: '") : NULL;
+  if (!start) return NULL;
+  start += strlen("error: '");
+  const char *header = arena_copy(memory, start, (size_t)(end - start));
+  const char *package = package_of(memory, header, line);
+  return package ? arena_format(memory, FAILURE ": <%s> is not installed; it comes with %s", header,
+                                package)
+                 : NULL;
+}
+
+static const char *explain_parameter(job *request, const char *first, const char *line) {
+  arena *memory = &request->memory;
+  const char *next = diagnostics_first_error(first + strlen(line));
+  const char *report = arena_copy(memory, first, next ? (size_t)(next - first) : strlen(first));
+  const char *file = arena_copy(memory, line, strcspn(line, ":"));
+  // The user's own headers use parameters on purpose, but do not declare their names.
+  const bool in_source =
+      text_equal(file, arena_format(memory, SOURCE_ALIAS "%s", request->source.name));
+  if (in_source || !(diagnostics_in_system_header(line) || strstr(line, "expected") ||
+                     strstr(line, "cannot combine")))
+    return NULL;
+  const char *note = strstr(report, "\n" PARAMETERS_FILE_NAME ":");
+  EACH(macro, request->macros) {
+    const int size = (int)identifier_size(*macro);
+    if (note && strstr(note, arena_format(memory, "expanded from macro '%.*s'", size, *macro)))
+      return arena_format(
+          memory,
+          FAILURE ": the parameter %.*s is a macro, and breaks the header %s, which "
+                  "has its own use for that name. Rename the parameter, or make it a template "
+                  "argument with {%.*s} in the entry point",
+          size, *macro, path_name(file), size, *macro);
+  }
+  return NULL;
+}
+
+const char *advice_for(const attempt *failed, job *request) {
+  arena *memory = &request->memory;
+  const char *first = diagnostics_first_error(failed->made.log);
+  if (!first) return FAILURE;
+  if (text_starts(failed->made.log, ENTRY_POINT_FILE))
+    return "an entry point names no one instance; check its name and its template arguments";
+  if (nvrtc.version || request->language != KILN_LANGUAGE_HIP) return FAILURE;
+  const char *line = arena_copy(memory, first, strcspn(first, "\n"));
+  const char *advice = explain_parameter(request, first, line);
+  if (!advice) advice = explain_missing_header(memory, line);
+  if (!advice && request->dialect == KILN_DIALECT_HIPRTC && diagnostics_in_system_header(line))
+    advice = FAILURE " in the hiprtc dialect; system headers need auto or standard";
+  return advice ? advice : FAILURE;
+}

@@ -1,0 +1,100 @@
+#include "worker/prelude_key.h"
+
+#include "worker/libraries.h"
+
+// Of the stored bytes; raising it leaves older preludes unused.
+enum { PRELUDE_FORMAT = 2 };
+
+// Options that are known to act the same on a precompiled header as on its text. At -O0 a prelude
+// reorders functions; the other exceptions make or read further files, or look at every header.
+static const char *const safe_prefixes[] = {
+    "--offload-arch=", "-O", "-std=", "-W", "-w", "-f", "-m", "-R", NULL};
+static const char *const unsafe_prefixes[] = {
+    "-O0",        "-Wp,",   "-Wsystem-headers", "-fmodule",   "-fpch",
+    "-fsanitize", "-ftime", "-fprofile",        "-fcoverage", NULL};
+static const char *const search_prefixes[] = {"-I", "-isystem", "-iquote", "-idirafter", NULL};
+
+static bool is_macro_option(const char *option) {
+  return text_starts_any(option, KILN_LIST("-D", "-U"));
+}
+
+static bool builtin_header_sees_a_macro(const unit *source) {
+  EACH(option, source->options)
+    if (is_macro_option(*option) &&
+        ((*option)[2] == '_' ||
+         macro_is_among(macro_use_of_builtin_header()->mentioned, *option + 2)))
+      return true;
+  return false;
+}
+
+static bool select_options(const unit *source, strings *selected) {
+  arena *memory = &source->request->memory;
+  const bool all_macros = !source->standard && builtin_header_sees_a_macro(source);
+  EACH_LISTED(option, source->options.items) {
+    if (text_equal(*option, "-include") && option[1]) {
+      option++; // that file is read after the prelude
+    } else if (text_equal(*option, "-mllvm") && option[1]) {
+      strings_add_all(memory, selected, KILN_LIST(option[0], option[1]));
+      option++;
+    } else if (is_macro_option(*option)) {
+      if (all_macros || (source->standard && unit_macro_goes_first(source, *option + 2)))
+        PUSH(memory, *selected, *option);
+    } else if (text_starts_any(*option, search_prefixes)) {
+      // HIPRTC's built-in header includes nothing.
+      if (source->standard) PUSH(memory, *selected, *option);
+    } else if (text_starts_any(*option, safe_prefixes) &&
+               !text_starts_any(*option, unsafe_prefixes)) {
+      PUSH(memory, *selected, *option);
+    } else {
+      return false;
+    }
+  }
+  return !memory->failed;
+}
+
+bool prelude_key_of(const unit *source, strings *options, digest *key) {
+  const job *request = source->request;
+  if (request->language != KILN_LANGUAGE_HIP || !(source->standard || rocm.builtin_header.size))
+    return false;
+  EACH(variable, request->environment)
+    if (strstr(*variable, "_APPEND=")) return false;
+  if (source->standard) *options = unit_dialect_options(source);
+  if (!select_options(source, options)) return false;
+  buffer described = {0};
+  codec io = codec_writer(&described);
+  codec_number(&io, PRELUDE_FORMAT);
+  codec_number(&io, JOB_MEANING);
+  codec_number(&io, source->standard ? KILN_COMPILER_DEFAULT : request->compiler);
+  codec_strings(&io, options);
+  codec_strings(&io, (strings *)&request->environment);
+  *key = digest_of(buffer_bytes(&described));
+  const bool whole = codec_finished(&io);
+  buffer_free(&described);
+  return whole;
+}
+
+static bool could_shadow(const source_file *file, inputs read) {
+  const size_t size = strlen(file->name);
+  EACH(each, read) {
+    const size_t whole = strlen(each->path);
+    if (whole > size && each->path[whole - size - 1] == '/' &&
+        text_equal(each->path + whole - size, file->name))
+      return true;
+  }
+  return false;
+}
+
+bool prelude_suits(const unit *source, const macro_use *macros, inputs read) {
+  EACH(option, source->options) {
+    if (!is_macro_option(*option)) continue;
+    const char *name = *option + 2;
+    // clang repeats each -D and -U after a prelude, which would undo the header's own definition.
+    if (macro_is_among(macros->set, name)) return false;
+    if (source->standard && !unit_macro_goes_first(source, name) &&
+        macro_is_among(macros->mentioned, name))
+      return false;
+  }
+  EACH(header, source->request->headers)
+    if (could_shadow(header, read) || could_shadow(&source->request->source, read)) return false;
+  return true;
+}
