@@ -12,7 +12,8 @@ target_compile_definitions(
 
 add_executable(kiln-bench-launch bench/launch.c)
 target_link_libraries(kiln-bench-launch PRIVATE test_basics kiln)
-add_executable(kiln-bench bench/main.c bench/hit.c bench/miss.c bench/prewarm.c)
+add_executable(kiln-bench bench/main.c bench/batches.c bench/hit.c bench/miss.c bench/prewarm.c
+                          bench/standard.c)
 target_link_libraries(kiln-bench PRIVATE test_basics kiln m)
 add_dependencies(kiln-bench raw-hiprtc kiln_cli)
 

@@ -206,6 +206,9 @@ typedef struct kiln_request {
   /* The longest that the compiler may run; waiting for a worker, or for the same compile by
    * another request, is not counted. Default: 600. */
   double timeout_seconds KILN_ZERO_;
+  /* Guards, such as "spills=0", that fail the request with KILN_ERROR_COMPILE, on a hit too. Each
+   * of spills, scratch, vgprs, sgprs, lds and calls gives the most allowed; wave has to match. */
+  const char *const *expect KILN_ZERO_;
 } kiln_request;
 
 #define KILN_REQUEST(...) KILN_STRUCT_(kiln_request, __VA_ARGS__)
@@ -266,12 +269,16 @@ typedef struct kiln_code {
   const char *const *options;
   /* The headers that were read from disk. Ends in NULL. */
   const char *const *files;
-  /* Every kernel in the code. */
+  /* Every kernel in the code, but for the other instances of a batch. */
   const kiln_metadata *const *kernels;
   size_t kernel_count;
   /* The kernel of each entry point that was asked for, in that order; or else the only one. */
   const kiln_metadata *const *entries;
   size_t entry_count;
+  /* HIPRTC or STANDARD, as it was compiled; DEFAULT for OpenCL C and assembly. */
+  kiln_dialect dialect;
+  /* Functions that were not inlined. */
+  uint32_t calls;
 } kiln_code;
 
 /* Accepts NULL. */
@@ -479,6 +486,40 @@ KILN_API bool kiln_list(kiln *k, bool (*visit)(void *user, const kiln_entry *ent
 
 /* Returns the entry whose key starts with `key`, fresh or not. Free it with kiln_code_free. */
 KILN_API const kiln_code *kiln_find(kiln *k, const char *key, kiln_error **error);
+
+/* A file that a compile read. */
+typedef struct kiln_source {
+  const char *name; /* relative to its include folder; absolute for a system header */
+  const char *hash; /* of its content, in hexadecimal */
+  const char *text; /* as it was then, followed by a NUL; NULL for a system header */
+  size_t size;
+} kiln_source;
+
+typedef struct kiln_sources {
+  const kiln_source *files; /* the source itself comes first */
+  size_t count;
+} kiln_sources;
+
+/* Reads what a stored entry was compiled from. Free the result with kiln_sources_free. */
+KILN_API const kiln_sources *kiln_get_sources(kiln *k, const kiln_code *code, kiln_error **error);
+/* Accepts NULL. */
+KILN_API void kiln_sources_free(const kiln_sources *sources);
+
+/* The instructions of the kernels and functions of AMD code, as text that the caller gives to
+ * free(). It needs a toolchain that knows the target. */
+KILN_API char *kiln_disassemble(kiln *k, const kiln_code *code, kiln_error **error);
+
+/* Waves on one SIMD. Both numbers are 0 for a target that kiln has no figures for, as NVIDIA's. */
+typedef struct kiln_occupancy {
+  unsigned waves;
+  unsigned most;          /* that the target can hold */
+  const char *limited_by; /* "VGPRs", "SGPRs", "LDS" or ""; a constant */
+} kiln_occupancy;
+
+/* What a kernel's registers and static LDS allow, without a device. For `block_threads`, 0 stands
+ * for the largest block that the kernel takes. */
+KILN_API kiln_occupancy kiln_estimate_occupancy(const kiln_code *code, const kiln_metadata *kernel,
+                                                unsigned block_threads);
 
 typedef struct kiln_stats {
   KILN_SIZE_(kiln_stats);

@@ -49,9 +49,13 @@ static const kiln_metadata *find_entry_point(arena *memory, const entry *shared,
 
 static void check_kernel(const entry *shared, const job *request, const kiln_metadata *kernel,
                          kiln_error **error) {
+  const bound *wave = &request->expected[MEASURE_WAVE];
   if (request->wave && kernel->wave_size != request->wave)
     error_set(error, KILN_ERROR_COMPILE, "%s came out as wave%u, but wave%u was asked for",
               kernel->name, kernel->wave_size, request->wave);
+  if (wave->given && kernel->wave_size != wave->most)
+    error_set(error, KILN_ERROR_COMPILE, "%s came out as wave%u, but wave%u is expected",
+              kernel->name, kernel->wave_size, wave->most);
   const uint32_t measured[MEASURE_COUNT] = {
       [MEASURE_SPILLS] = kernel->spills, [MEASURE_SCRATCH] = kernel->scratch,
       [MEASURE_VGPRS] = kernel->vgprs,   [MEASURE_SGPRS] = kernel->sgprs,
@@ -101,12 +105,16 @@ const kiln_code *code_new(entry *shared, const job *request, kiln_origin origin,
                            .options = strings_list(shared->options),
                            .files = strings_list(files),
                            .kernels = kernels.items,
-                           .kernel_count = kernels.count};
+                           .kernel_count = kernels.count,
+                           .dialect = entry_dialect(shared),
+                           .calls = shared->calls};
   if (request) find_entry_points(view, request, kernels, error);
   if (arena_check(memory, error) && !*error) return &view->code;
   kiln_code_free(&view->code);
   return NULL;
 }
+
+const entry *code_entry(const kiln_code *code) { return OWNER_OF(code, code_view, code)->shared; }
 
 void kiln_code_free(const kiln_code *code) {
   if (!code) return;

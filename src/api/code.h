@@ -6,3 +6,4 @@
 // Checks the entry against what the job asks for. `request` may be NULL.
 const kiln_code *code_new(entry *shared, const job *request, kiln_origin origin,
                           kiln_error **error);
+const entry *code_entry(const kiln_code *code);

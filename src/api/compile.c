@@ -34,7 +34,7 @@ size_t kiln_compile_many(kiln *k, const kiln_request *requests, size_t count,
     const void *request = (const char *)requests + i * requests->struct_size;
     results[i] = (kiln_result){0};
     if (tasks)
-      tasks[i] = start(k, request, count > 1 ? TASK_IN_BATCH : TASK_ALONE, &results[i].error);
+      tasks[i] = start(k, request, count > 1 ? TASK_AMONG_MANY : TASK_ALONE, &results[i].error);
     else
       error_set_no_memory(&results[i].error);
   }

@@ -44,6 +44,7 @@ void fingerprint_request(const kiln_request *request, const gpu *device, buffer 
   add_list(out, request->entries);
   add_list(out, request->include);
   add_list(out, request->options);
+  add_list(out, request->expect);
   options_visit_environment(add_variable, out);
   if (out->failed) buffer_free(out);
 }

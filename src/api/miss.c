@@ -3,21 +3,35 @@
 #include "api/preludes.h"
 #include "base/clock.h"
 
-static entry *entry_from_result(const result *compiled, const job *request, const toolchain *tools,
-                                double seconds, kiln_error **error) {
-  entry *made = entry_from_record(compiled->record);
+bool miss_compile(miss *state, job *request, kiln_error **error) {
+  prelude_need need = {state->k, request, state->tools, state->among_many};
+  const prelude_source preludes = preludes_for(&need);
+  const double start = clock_now();
+  worker_set_limits(state->assigned, request->timeout_seconds, state->cancelled);
+  const bool compiled =
+      session_compile(state->assigned, request, state->use_prelude ? &preludes : NULL,
+                      &state->memory, &state->compiled, error);
+  state->seconds = clock_now() - start;
+  return compiled;
+}
+
+static entry *new_entry(const miss *state, const job *request, bytes record, kiln_error **error) {
+  const bytes code = state->compiled.code;
+  entry *made = entry_from_record(record);
   if (made) {
-    made->code = (bytes){arena_copy(&made->memory, compiled->code.data, compiled->code.size),
-                         compiled->code.size};
-    if (entry_summarise(made, request, &tools->identity, seconds, error)) return made;
+    made->code = (bytes){arena_copy(&made->memory, code.data, code.size), code.size};
+    if (entry_summarise(made, request, &state->tools->identity, state->seconds, error)) return made;
   }
   error_set_no_memory(error);
   entry_release(made);
   return NULL;
 }
 
-static void keep(kiln *k, const job *request, const toolchain *tools, entry *made,
-                 const result *compiled) {
+entry *miss_keep(const miss *state, const job *request, bytes record, kiln_error **error) {
+  kiln *k = state->k;
+  const result *compiled = &state->compiled;
+  entry *made = new_entry(state, request, record, error);
+  if (!made) return NULL;
   k->counts.compiles++;
   k->counts.compiles_with_prelude += compiled->used_prelude;
   log_at(&k->log, KILN_LOG_INFO, "compiled %s: %s for %s in %.0f ms%s", made->summary.key,
@@ -28,22 +42,6 @@ static void keep(kiln *k, const job *request, const toolchain *tools, entry *mad
     made->not_stored =
         arena_text(&made->memory, job_show_paths(request, &made->memory, compiled->unkeepable));
   else
-    store_put(&k->cache, request, &tools->identity, made, compiled->texts);
-}
-
-entry *miss_compile(kiln_task *task, worker *assigned, const toolchain *tools, bool use_prelude) {
-  job *request = task->request;
-  prelude_need need = {task->k, request, tools, task->mode == TASK_IN_BATCH};
-  const prelude_source preludes = preludes_for(&need);
-  arena memory = {0};
-  result compiled = {0};
-  entry *made = NULL;
-  const double start = clock_now();
-  worker_set_limits(assigned, request->timeout_seconds, &task->work.cancelled);
-  if (session_compile(assigned, request, use_prelude ? &preludes : NULL, &memory, &compiled,
-                      &task->error))
-    made = entry_from_result(&compiled, request, tools, clock_now() - start, &task->error);
-  if (made) keep(task->k, request, tools, made, &compiled);
-  arena_free(&memory);
+    store_put(&k->cache, request, &state->tools->identity, made, compiled->texts);
   return made;
 }

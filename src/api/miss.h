@@ -2,6 +2,20 @@
 
 #include "api/task.h"
 
-// Compiles the task's job in a worker that has `tools` loaded, and stores the entry. Returns a
-// reference to it, or sets the task's error.
-entry *miss_compile(kiln_task *task, worker *assigned, const toolchain *tools, bool use_prelude);
+// One compile in a worker that has `tools` loaded.
+typedef struct miss {
+  kiln *k;
+  worker *assigned;
+  const toolchain *tools;
+  const atomic_bool *cancelled;
+  bool use_prelude, among_many;
+  // Its outcome. The caller frees the arena.
+  arena memory;
+  result compiled;
+  double seconds;
+} miss;
+
+bool miss_compile(miss *state, job *request, kiln_error **error);
+// Makes an entry for a job from the outcome's code and `record`, and stores it. Returns a
+// reference.
+entry *miss_keep(const miss *state, const job *request, bytes record, kiln_error **error);

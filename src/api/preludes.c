@@ -70,7 +70,7 @@ static message_kind find_prelude(void *user, const digest *key, bool stale, aren
   if (!stale) *prelude = store_find_prelude(&need->k->cache, &need->tools->identity, key, memory);
   if (prelude->size) return MESSAGE_PRELUDE;
   if (!set_claim(need, key, true)) return MESSAGE_NO_PRELUDE;
-  if (need->in_batch) return MESSAGE_MAKE_PRELUDE;
+  if (need->among_many) return MESSAGE_MAKE_PRELUDE;
   make_in_background(need, key);
   return MESSAGE_NO_PRELUDE;
 }

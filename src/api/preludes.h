@@ -8,9 +8,9 @@ typedef struct prelude_need {
   kiln *k;
   job *request;
   const toolchain *tools;
-  // The caller waits for a whole batch, which ends soonest if this job's worker makes the prelude
+  // The caller waits for many jobs, which end soonest if this job's worker makes the prelude
   // first. Otherwise the job takes the plain route while another worker makes it.
-  bool in_batch;
+  bool among_many;
 } prelude_need;
 
 prelude_source preludes_for(prelude_need *need);

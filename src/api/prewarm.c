@@ -1,25 +1,8 @@
-#include "api/task.h"
-#include "api/toolchains.h"
-#include "resolve/sources.h"
+// Runs a prewarm: keeps the workers fed, and counts and reports each outcome.
+#include "api/sweep.h"
 #include "resolve/variants.h"
 
-// Tasks in flight for each worker: enough that none waits, few enough that memory stays flat.
-enum { TASKS_PER_WORKER = 4 };
 static const double tick_seconds = 0.1;
-
-typedef struct sweep {
-  kiln *k;
-  const kiln_prewarm_options *options;
-  arena memory;
-  targets wanted;
-  const manifest_kernel *kernel;
-  const target *target;
-  VECTOR(kiln_task *) in_flight;
-  size_t window;
-  uint64_t work_seen;
-  kiln_counts counts;
-  kiln_error **error;
-} sweep;
 
 static bool report(sweep *state, kiln_progress progress) {
   const kiln_prewarm_options *options = state->options;
@@ -64,118 +47,131 @@ static bool finish_task(sweep *state, kiln_task *task) {
   return going;
 }
 
-static bool wait_until_at_most(sweep *state, size_t most) {
-  while (state->in_flight.count > most) {
-    pool_wait_for_any(&state->k->workers, &state->work_seen, tick_seconds);
-    const size_t before = state->in_flight.count;
-    for (size_t i = before; i-- > 0;) {
-      kiln_task *task = state->in_flight.items[i];
-      if (!kiln_task_done(task)) continue;
-      state->in_flight.items[i] = state->in_flight.items[--state->in_flight.count];
-      if (!finish_task(state, task)) return false;
-    }
-    if (state->in_flight.count == before && !report(state, (kiln_progress){0})) return false;
+// Finishes a task that has its outcome, and queues one that missed.
+static bool settle(sweep *state, kiln_task *task) {
+  if (!task->queued && !task->found && !task->error && task->mode != TASK_LOOK_ONLY)
+    task_queue(task);
+  if (!task->queued) return finish_task(state, task);
+  const size_t before = state->in_flight.count;
+  PUSH(&state->memory, state->in_flight, task);
+  if (state->in_flight.count == before) kiln_task_cancel(task);
+  return arena_check(&state->memory, state->error);
+}
+
+// Frees a batch whose work is done or was never queued.
+static bool dissolve(sweep *state, batch *ended) {
+  if (!ended) return !*state->error;
+  EACH(variant, ended->variants) {
+    if (*state->error)
+      kiln_task_cancel(*variant);
+    else
+      settle(state, *variant);
   }
-  return true;
+  arena_free(&ended->memory);
+  return !*state->error;
+}
+
+static size_t count_in_flight(const sweep *state) {
+  return state->in_flight.count + state->batches.count;
+}
+
+// Returns whether anything had ended.
+static bool collect(sweep *state) {
+  bool any = false;
+  for (size_t i = state->batches.count; i-- > 0 && !*state->error;) {
+    batch *group = state->batches.items[i];
+    if (!pool_is_done(&state->k->workers, &group->work)) continue;
+    state->batches.items[i] = state->batches.items[--state->batches.count];
+    any |= dissolve(state, group);
+  }
+  for (size_t i = state->in_flight.count; i-- > 0 && !*state->error;) {
+    kiln_task *task = state->in_flight.items[i];
+    if (!kiln_task_done(task)) continue;
+    state->in_flight.items[i] = state->in_flight.items[--state->in_flight.count];
+    any |= finish_task(state, task);
+  }
+  return any;
+}
+
+static bool wait_until_at_most(sweep *state, size_t most) {
+  while (!*state->error && count_in_flight(state) > most) {
+    pool_wait_for_any(&state->k->workers, &state->work_seen, tick_seconds);
+    if (!collect(state) && !*state->error) report(state, (kiln_progress){0});
+  }
+  return !*state->error;
+}
+
+static bool end_gathering(sweep *state) {
+  batch *group = state->gathering;
+  job_release(state->first);
+  state->first = NULL;
+  state->gathering = NULL;
+  state->gathered = 0;
+  if (!group || group->variants.count < 2 || *state->error) return dissolve(state, group);
+  group->work.key = group->variants.items[0]->request->hash;
+  if (!pool_submit(&state->k->workers, &group->work, state->error)) return dissolve(state, group);
+  state->batches.items[state->batches.count++] = group;
+  return wait_until_at_most(state, state->window - 1);
+}
+
+// Takes a task that has only been looked up.
+static bool gather(sweep *state, kiln_task *task) {
+  task_await(task);
+  task->queued = false;
+  task->mode = TASK_AMONG_MANY;
+  if (state->first && !batch_can_join(state->first, task->request) && !end_gathering(state)) {
+    kiln_task_cancel(task);
+    return false;
+  }
+  if (!state->first) state->first = job_retain(task->request);
+  const bool missed = !task->found && !task->error;
+  if (missed && !state->gathering) state->gathering = batch_new();
+  batch *group = missed ? state->gathering : NULL;
+  const size_t before = group ? group->variants.count : 0;
+  if (group) PUSH(&group->memory, group->variants, task);
+  if ((!group || group->variants.count == before) && !settle(state, task)) return false;
+  return ++state->gathered < state->kernel->batch || end_gathering(state);
 }
 
 static bool start_variant(void *user, strings params) {
   sweep *state = user;
   const kiln_progress variant = {
       .kernel = state->kernel->name, .target = state->target->id, .params = strings_list(params)};
+  const bool dry_run = state->options->dry_run, batched = state->kernel->batch > 1 && !dry_run;
   kiln_error *failure = NULL;
   kiln_task *task = task_start(state->k,
                                KILN_REQUEST(.kernel = variant.kernel, .target = variant.target,
                                             .params = variant.params,
                                             .timeout_seconds = state->options->timeout_seconds),
-                               state->options->dry_run ? TASK_LOOK_ONLY : TASK_IN_BATCH, &failure);
+                               dry_run || batched ? TASK_LOOK_ONLY : TASK_AMONG_MANY, &failure);
   if (!task) return count_outcome(state, variant, NULL, failure);
-  if (!task->queued) return finish_task(state, task);
-  state->in_flight.items[state->in_flight.count++] = task;
-  return wait_until_at_most(state, state->window - 1);
-}
-
-// The caller's targets are only narrowed. A kernel that has none of the manifest's keeps its own,
-// rather than never being built.
-static targets targets_of(sweep *state, const manifest_kernel *kernel) {
-  const targets both = variant_targets(&state->memory, kernel, state->wanted);
-  return both.count || state->options->targets ? both : kernel->targets;
-}
-
-static bool count_variant(void *user, strings params) {
-  (void)params;
-  ++*(size_t *)user;
-  return true;
-}
-
-// Finds the manifest's mistakes before anything is compiled.
-static bool plan_kernel(sweep *state, const manifest_kernel *kernel) {
-  const targets ids = targets_of(state, kernel);
-  if (!ids.count && !state->wanted.count)
-    return FAIL(state->error, KILN_ERROR_INPUT,
-                "%s: kernel '%s' has no targets; list some under 'targets' or give one",
-                kernel->place, kernel->name);
-  size_t variants = 0;
-  if (!sources_check(kernel, state->error) ||
-      !variants_visit(kernel, count_variant, &variants, state->error))
-    return false;
-  if (!variants || !ids.count)
-    log_at(&state->k->log, KILN_LOG_WARNING, "%s: kernel '%s' is left out: %s", kernel->place,
-           kernel->name,
-           variants ? "it is for none of these targets" : "no variant meets its requirements");
-  state->counts.total += variants * ids.count;
-  return true;
-}
-
-static bool check_targets(sweep *state, targets ids) {
-  EACH(id, ids) {
-    const toolchain *tools = toolchain_known(state->k, id->platform);
-    if (!tools || !toolchain_is_unchanged(tools))
-      tools = toolchain_load(state->k, id->platform, state->error);
-    if (!tools) return false;
-    if (toolchain_check_target(tools, id, state->error)) continue;
-    if (!state->options->targets) manifest_blame_target(state->k->kernels, id, state->error);
-    return false;
-  }
-  return true;
-}
-
-static bool check_all_targets(sweep *state) {
-  EACH(kernel, state->k->kernels->kernels)
-    if (!check_targets(state, targets_of(state, kernel))) return false;
-  return check_targets(state, state->wanted);
-}
-
-static bool plan(sweep *state) {
-  const manifest *all = state->k->kernels;
-  if (!all) return FAIL(state->error, KILN_ERROR_INPUT, "prewarming needs a manifest");
-  if (!state->options->targets) state->wanted = all->targets;
-  EACH_LISTED(text, state->options->targets) {
-    target id;
-    if (!target_parse(*text, &id, state->error)) return false;
-    targets_add(&state->memory, &state->wanted, &id);
-  }
-  EACH(kernel, all->kernels)
-    if (!plan_kernel(state, kernel)) return false;
-  state->window = (size_t)pool_size(&state->k->workers) * TASKS_PER_WORKER;
-  state->in_flight.items = arena_alloc(&state->memory, state->window * sizeof(kiln_task *));
-  // Compiling for a cache that cannot keep it would waste the whole run.
-  return arena_check(&state->memory, state->error) &&
-         (state->options->dry_run || store_check_writable(&state->k->cache, state->error)) &&
-         check_all_targets(state);
+  return (batched ? gather(state, task) : settle(state, task)) &&
+         wait_until_at_most(state, state->window - 1);
 }
 
 static void run(sweep *state) {
   EACH(kernel, state->k->kernels->kernels) {
-    const targets ids = targets_of(state, kernel);
+    const targets ids = sweep_targets_of(state, kernel);
     if (!arena_check(&state->memory, state->error)) return;
     EACH(id, ids) {
       state->kernel = kernel;
       state->target = id;
-      if (!variants_visit(kernel, start_variant, state, state->error)) return;
+      variants_visit(kernel, start_variant, state, state->error);
+      if (!end_gathering(state)) return;
     }
   }
   wait_until_at_most(state, 0);
+}
+
+static void cancel_the_rest(sweep *state) {
+  // All are marked first, or a freed worker would start on the next.
+  EACH(task, state->in_flight) (*task)->work.cancelled = true;
+  EACH(group, state->batches) (*group)->work.cancelled = true;
+  EACH(task, state->in_flight) kiln_task_cancel(*task);
+  EACH(group, state->batches) {
+    pool_cancel(&state->k->workers, &(*group)->work);
+    dissolve(state, *group);
+  }
 }
 
 kiln_counts kiln_prewarm(kiln *k, const kiln_prewarm_options *options, kiln_error **error) {
@@ -185,11 +181,9 @@ kiln_counts kiln_prewarm(kiln *k, const kiln_prewarm_options *options, kiln_erro
   sweep state = {.k = k, .options = &ours, .error = &cause};
   if (handle_copy_struct(&ours, sizeof ours, options, "kiln_prewarm_options", &cause)) {
     if (ours.targets && !*ours.targets) ours.targets = NULL;
-    if (plan(&state)) run(&state);
+    if (sweep_plan(&state)) run(&state);
   }
-  // All are marked first, or a freed worker would start on the next.
-  EACH(task, state.in_flight) (*task)->work.cancelled = true;
-  EACH(task, state.in_flight) kiln_task_cancel(*task);
+  cancel_the_rest(&state);
   arena_free(&state.memory);
   error_move(error, cause);
   return state.counts;

@@ -27,7 +27,11 @@ static void serve_once(kiln_task *task, worker *assigned, bool use_prelude) {
                                                 &task->work.cancelled, &task->error);
   if (!loaded || (loaded != known && look_up(task, loaded))) return;
   task->origin = KILN_ORIGIN_COMPILED;
-  task->found = miss_compile(task, assigned, loaded, use_prelude);
+  miss state = {
+      task->k, assigned, loaded, &task->work.cancelled, use_prelude, task->mode == TASK_AMONG_MANY};
+  if (miss_compile(&state, task->request, &task->error))
+    task->found = miss_keep(&state, task->request, state.compiled.record, &task->error);
+  arena_free(&state.memory);
 }
 
 static void run_task(work *self, worker *assigned) {
@@ -49,6 +53,13 @@ static void task_free(kiln_task *task) {
   free(task);
 }
 
+void task_queue(kiln_task *task) {
+  kiln_error_clear(&task->error);
+  kiln_error *cause = NULL;
+  task->queued = pool_submit(&task->k->workers, &task->work, &cause);
+  if (cause) task->error = cause;
+}
+
 kiln_task *task_start(kiln *k, const kiln_request *request, task_mode mode, kiln_error **error) {
   kiln_request ours = {0};
   if (!handle_copy_struct(&ours, sizeof ours, request, "kiln_request", error)) return NULL;
@@ -63,10 +74,7 @@ kiln_task *task_start(kiln *k, const kiln_request *request, task_mode mode, kiln
   const toolchain *known = toolchain_known(k, resolved->target.platform);
   // An upgrade may have brought the target that the remembered toolchain lacks.
   if (known && look_up(task, known) && (!task->error || toolchain_is_unchanged(known))) return task;
-  kiln_error_clear(&task->error);
-  kiln_error *cause = NULL;
-  task->queued = pool_submit(&k->workers, &task->work, &cause);
-  if (cause) task->error = cause;
+  task_queue(task);
   return task;
 }
 

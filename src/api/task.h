@@ -6,7 +6,7 @@
 
 typedef enum task_mode {
   TASK_ALONE,
-  TASK_IN_BATCH,
+  TASK_AMONG_MANY,
   TASK_LOOK_ONLY // a miss ends it, with neither code nor an error
 } task_mode;
 
@@ -23,6 +23,8 @@ struct kiln_task {
 };
 
 kiln_task *task_start(kiln *k, const kiln_request *request, task_mode mode, kiln_error **error);
+// Hands a task that is not queued to the pool.
+void task_queue(kiln_task *task);
 void task_await(kiln_task *task);
 // Waits for the task and frees it.
 const kiln_code *task_finish(kiln_task *task, kiln_error **error);

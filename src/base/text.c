@@ -24,6 +24,11 @@ bool text_starts_any(const char *text, const char *const *prefixes) {
   return text_prefix_among(text, prefixes) != NULL;
 }
 
+bytes text_without_mark(bytes text) {
+  const size_t mark = text.size >= 3 && memcmp(text.data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+  return (bytes){text.data + mark, text.size - mark};
+}
+
 bool line_has(const char *line, const char *part) {
   return memmem(line, strcspn(line, "\n"), part, strlen(part)) != NULL;
 }
@@ -37,6 +42,12 @@ bool text_has_control(const char *text) {
   for (const unsigned char *c = (const unsigned char *)text; *c; c++)
     if ((*c < ' ' && *c != '\t') || *c == 0x7f) return true;
   return false;
+}
+
+bool text_to_number(const char *text, uint32_t *number) {
+  const size_t digits = strspn(text, "0123456789");
+  *number = (uint32_t)strtoul(text, NULL, 10);
+  return digits && digits < 10 && !text[digits];
 }
 
 // Not isalnum, which follows the application's locale.

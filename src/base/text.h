@@ -16,10 +16,14 @@ bool text_starts(const char *text, const char *prefix);
 // The first of `prefixes` that `text` starts with, or NULL.
 const char *text_prefix_among(const char *text, const char *const *prefixes);
 bool text_starts_any(const char *text, const char *const *prefixes);
+// Leaves out the byte order mark of UTF-8, if it starts with one.
+bytes text_without_mark(bytes text);
 // These two take the start of a line of a longer text.
 bool line_has(const char *line, const char *part);
 const char *line_after(const char *line);
 bool text_has_control(const char *text);
+// Up to nine decimal digits, and nothing else.
+bool text_to_number(const char *text, uint32_t *number);
 // The length of the C identifier that `text` starts with; 0 if there is none.
 size_t identifier_size(const char *text);
 bool identifier_char(char c);

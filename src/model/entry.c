@@ -79,6 +79,14 @@ entry *entry_from_record(bytes record) {
   return NULL;
 }
 
+kiln_dialect entry_dialect(const entry *made) {
+  if (strings_have(made->options, STANDARD_ALIAS)) return KILN_DIALECT_STANDARD;
+  EACH(option, made->options)
+    if (text_starts_any(*option, KILN_LIST("--offload-arch=", "--gpu-architecture=")))
+      return KILN_DIALECT_HIPRTC;
+  return KILN_DIALECT_DEFAULT;
+}
+
 digest entry_job_key(const job *request, const digest *toolchain) {
   return digest_of_pair(toolchain, digest_bytes(&request->hash));
 }

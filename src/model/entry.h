@@ -53,6 +53,9 @@ void input_codec(codec *io, input *value);
 entry *entry_retain(entry *shared);
 void entry_release(entry *shared);
 
+// The one that it was compiled in, which its options show; DEFAULT for other languages than HIP.
+kiln_dialect entry_dialect(const entry *made);
+
 // The first level of a key: it finds the entries made for a job by a toolchain.
 digest entry_job_key(const job *request, const digest *toolchain);
 // Fills the summary of a new entry, with its key: the second level, which adds the inputs.

@@ -8,6 +8,7 @@ void greeting_codec(codec *io, greeting *value) {
 void targeted_code_codec(codec *io, targeted_code *value) {
   codec_text(io, &value->target);
   codec_bytes(io, &value->code);
+  codec_strings(io, &value->symbols);
 }
 
 void result_codec(codec *io, result *value) {

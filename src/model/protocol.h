@@ -58,6 +58,7 @@ typedef struct result {
 typedef struct targeted_code {
   const char *target;
   bytes code;
+  strings symbols; // of the functions wanted; empty for all
 } targeted_code;
 
 void targeted_code_codec(codec *io, targeted_code *value);

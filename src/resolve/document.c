@@ -225,10 +225,10 @@ strings document_texts(document *in, yaml_node_t *node, const char *what) {
 
 uint32_t document_number(document *in, yaml_node_t *node, const char *what) {
   const char *text = document_text(in, node, what);
-  const size_t digits = strspn(text, "0123456789");
-  if (digits && digits < 10 && !text[digits]) return (uint32_t)strtoul(text, NULL, 10);
-  document_reject(in, node, "%s must be a whole number, not '%.100s'", what, text);
-  return 0;
+  uint32_t number = 0;
+  if (!text_to_number(text, &number))
+    document_reject(in, node, "%s must be a whole number, not '%.100s'", what, text);
+  return number;
 }
 
 size_t document_choice(document *in, yaml_node_t *node, const char *what,

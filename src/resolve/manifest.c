@@ -90,11 +90,11 @@ static void read_entries(document *in, yaml_node_t *node, manifest_kernel *kerne
   const nodes items = document_items(in, node, "entry");
   EACH(item, items) {
     const char *entry_point = document_text(in, *item, "entry");
-    strings used = {0};
     if (strchr(entry_point, '<') && !strchr(entry_point, '>'))
       document_reject(in, *item, "'%.100s' is cut short; quote text that has a comma", entry_point);
     if (*in->error) return;
-    params_substitute(in->memory, kernel->defaults, entry_point, &used, in->error);
+    params_substitute(in->memory, kernel->defaults, entry_point, &kernel->template_params,
+                      in->error);
     document_blame(in, *item);
     PUSH(in->memory, kernel->entries, entry_point);
   }
@@ -116,8 +116,8 @@ static manifest_kernel read_kernel(document *in, const member *found, manifest *
   read_requirements(in, member_value(keys, "require"), &kernel);
   read_entries(in, member_value(keys, "entry"), &kernel);
   kernel.launch = launch_spec_read(in, keys, kernel.defaults);
-  // An upper bound on the instances in a unit, which compiling each alone always meets.
-  if (batch && !document_number(in, batch, "batch")) document_reject(in, batch, "batch is 0");
+  kernel.batch = batch ? document_number(in, batch, "batch") : 1;
+  if (!kernel.batch) document_reject(in, batch, "batch is 0");
   return kernel;
 }
 

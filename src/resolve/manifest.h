@@ -22,6 +22,8 @@ typedef struct manifest_kernel {
   settings settings;
   VECTOR(axis) axes;
   strings defaults;
+  strings template_params; // those of the defaults that the entry points take as arguments
+  uint32_t batch;
   VECTOR(requirement) requirements;
   launch_spec launch;
 } manifest_kernel;

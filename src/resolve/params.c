@@ -7,9 +7,31 @@
 
 const char *param_value(const char *param) { return strchr(param, '=') + 1; }
 
-static bool opens_comment(const char *value) {
-  for (; (value = strstr(value, "/*")); value += 2)
-    if (!(value = strstr(value + 2, "*/"))) return true;
+// What follows the string that starts at `at`, or NULL if it does not end.
+static const char *after_string(const char *start, const char *at) {
+  if (at > start && at[-1] == 'R') {
+    const size_t size = strcspn(at + 1, "(");
+    for (const char *end = at + 1 + size; (end = strchr(end, ')')); end++)
+      if (strncmp(end + 1, at + 1, size) == 0 && end[size + 1] == '"') return end + size + 2;
+    return NULL;
+  }
+  for (at++; *at != '"'; at += *at == '\\' && at[1] ? 2 : 1)
+    if (!*at) return NULL;
+  return at + 1;
+}
+
+static bool opens_comment_or_string(const char *value) {
+  for (const char *at = value; *at;) {
+    if (text_starts_any(at, KILN_LIST("'\"'", "\\\"'")))
+      at += 3;
+    else if (*at == '"')
+      at = after_string(value, at);
+    else if (text_starts(at, "/*"))
+      at = strstr(at + 2, "*/") ? strstr(at + 2, "*/") + 2 : NULL;
+    else
+      at++;
+    if (!at) return true;
+  }
   return false;
 }
 
@@ -26,10 +48,10 @@ bool param_check(const char *param, kiln_error **error) {
     return FAIL(error, KILN_ERROR_INPUT, "the parameter name '%.*s' is not an identifier",
                 name_size, param);
   const char *value = param_value(param);
-  const char *fault = text_has_control(value) ? "holds a line break or a control character"
-                      : continues_line(value) ? "ends in a backslash"
-                      : opens_comment(value)  ? "opens a comment"
-                                              : NULL;
+  const char *fault = text_has_control(value)          ? "holds a line break or a control character"
+                      : continues_line(value)          ? "ends in a backslash"
+                      : opens_comment_or_string(value) ? "opens a comment or a string"
+                                                       : NULL;
   return !fault || FAIL(error, KILN_ERROR_INPUT, "the value of %.*s %s", name_size, param, fault);
 }
 

@@ -130,7 +130,8 @@ static bool resolve_options(job *to, const kiln_request *request, const manifest
   if (to->target.platform == PLATFORM_NVIDIA &&
       (to->language != KILN_LANGUAGE_HIP || request->compiler == KILN_COMPILER_COMGR))
     return FAIL(error, KILN_ERROR_INPUT, "for %s there is only HIP, through NVRTC", to->target.id);
-  const settings asked = settings_from_request(request);
+  settings asked;
+  if (!settings_from_request(request, &asked, error)) return false;
   layers all = {0};
   EACH(rule, rules)
     if (target_rule_matches(rule, &to->target)) PUSH(&to->memory, all, &rule->settings);

@@ -22,12 +22,19 @@ static const char *const *read_options(document *in, yaml_node_t *node) {
   return options.items;
 }
 
+static bool check_wave(const bound *expected, kiln_error **error) {
+  const bound wave = expected[MEASURE_WAVE];
+  return !wave.given || wave.most == 32 || wave.most == 64 ||
+         FAIL(error, KILN_ERROR_INPUT, "the wave size to expect must be 32 or 64");
+}
+
 static void read_expectations(document *in, yaml_node_t *node, bound *expected) {
   const members all = document_known_members(in, node, "expect", measure_names, NULL);
   EACH(found, all)
     for (size_t i = 0; i < MEASURE_COUNT; i++)
       if (text_equal(found->key, measure_names[i]))
         expected[i] = (bound){true, document_number(in, found->value, found->key)};
+  if (!*in->error && !check_wave(expected, in->error)) document_blame(in, node);
 }
 
 // The choices are listed in the order of the public enums, which start with DEFAULT.
@@ -54,8 +61,21 @@ settings settings_from_members(document *in, members all) {
   return read;
 }
 
-settings settings_from_request(const kiln_request *request) {
-  return (settings){.folder = {"", ""},
+static bool parse_expectation(const char *text, bound *expected, kiln_error **error) {
+  const size_t size = strcspn(text, "=");
+  for (size_t i = 0; i < MEASURE_COUNT && text[size]; i++)
+    if (size == strlen(measure_names[i]) && strncasecmp(text, measure_names[i], size) == 0 &&
+        (expected[i].given = text_to_number(text + size + 1, &expected[i].most)))
+      return check_wave(expected, error);
+  arena memory = {0};
+  error_set(error, KILN_ERROR_INPUT, "expect takes NAME=NUMBER, not '%s'; the names are %s", text,
+            strings_join(&memory, measure_names, ", "));
+  arena_free(&memory);
+  return false;
+}
+
+bool settings_from_request(const kiln_request *request, settings *out, kiln_error **error) {
+  *out = (settings){.folder = {"", ""},
                     .options = request->options,
                     .include = request->include,
                     .compiler = request->compiler,
@@ -63,4 +83,7 @@ settings settings_from_request(const kiln_request *request) {
                     .wave = request->wave,
                     .cu_mode = request->cu_mode,
                     .early_inline = request->early_inline};
+  EACH_LISTED(text, request->expect)
+    if (!parse_expectation(*text, out->expected, error)) return false;
+  return true;
 }

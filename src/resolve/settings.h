@@ -21,4 +21,4 @@ extern const char *const settings_keys[];
 bool settings_check_option(const char *option, kiln_error **error);
 // Reads the members whose keys are in settings_keys and passes over the others.
 settings settings_from_members(document *in, members all);
-settings settings_from_request(const kiln_request *request);
+bool settings_from_request(const kiln_request *request, settings *out, kiln_error **error);

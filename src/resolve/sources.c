@@ -25,10 +25,10 @@ static bool check_name(const char *what, const char *name, kiln_error **error) {
   return true;
 }
 
-// Drops a byte order mark, which the assembler does not know.
+// The assembler does not know a byte order mark.
 static bytes keep_text(arena *memory, bytes text) {
-  const size_t mark = text_starts(text.data, "\xEF\xBB\xBF") ? 3 : 0;
-  return (bytes){arena_copy(memory, text.data + mark, text.size - mark), text.size - mark};
+  text = text_without_mark(text);
+  return (bytes){arena_copy(memory, text.data, text.size), text.size};
 }
 
 static bool read_source(job *to, const job_root *folder, const char *path, kiln_error **error) {

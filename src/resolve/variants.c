@@ -30,13 +30,17 @@ static size_t count_combinations(const manifest_kernel *kernel, kiln_error **err
   return count;
 }
 
-// The last parameter changes fastest.
+// The last parameter changes fastest; but for batches, template arguments change before macros.
 static void choose(const manifest_kernel *kernel, size_t combination, strings params) {
-  for (size_t i = params.count; i-- > 0;) {
-    const axis *choices = &kernel->axes.items[i];
-    params.items[i] = choices->items[combination % choices->count];
-    combination /= choices->count;
-  }
+  for (int arguments = kernel->batch > 1; arguments >= 0; arguments--)
+    for (size_t i = params.count; i-- > 0;) {
+      const axis *choices = &kernel->axes.items[i];
+      if (kernel->batch > 1 &&
+          strings_have(kernel->template_params, choices->items[0]) != arguments)
+        continue;
+      params.items[i] = choices->items[combination % choices->count];
+      combination /= choices->count;
+    }
 }
 
 bool variants_visit(const manifest_kernel *kernel, bool (*visit)(void *user, strings params),

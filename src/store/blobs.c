@@ -1,5 +1,10 @@
 #include "store/blobs.h"
 
+int64_t blob_id(database *db, const digest *name) {
+  return database_number(db, "SELECT id FROM blobs WHERE digest = ?",
+                         SQL_VALUES(SQL_BLOB(digest_bytes(name))));
+}
+
 blob blob_put(database *db, const digest *name, bytes content) {
   blob stored = {.checksum = checksum_of(content)};
   database_query(db,
@@ -8,8 +13,7 @@ blob blob_put(database *db, const digest *name, bytes content) {
                  " WHERE checksum IS NOT ?2 OR data IS NOT ?4",
                  SQL_VALUES(SQL_BLOB(digest_bytes(name)), SQL_INTEGER(stored.checksum),
                             SQL_INTEGER(content.size), SQL_BLOB(content)));
-  stored.id = database_number(db, "SELECT id FROM blobs WHERE digest = ?",
-                              SQL_VALUES(SQL_BLOB(digest_bytes(name))));
+  stored.id = blob_id(db, name);
   return stored;
 }
 

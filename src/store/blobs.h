@@ -8,6 +8,8 @@ typedef struct blob {
   int64_t checksum;
 } blob;
 
+// 0 if there is none.
+int64_t blob_id(database *db, const digest *name);
 // Stores the content unless it is there and intact.
 blob blob_put(database *db, const digest *name, bytes content);
 // Copies the content into `memory` and returns its checksum in `checksum`. Damage is an error.

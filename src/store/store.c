@@ -138,6 +138,32 @@ entry *store_find_key(store *cache, const char *prefix, kiln_error **error) {
   return NULL;
 }
 
+bool store_find_job(store *cache, const char *key, arena *memory, job *out, kiln_error **error) {
+  database *db = &cache->disk;
+  database_enter(db, DATABASE_READ, error);
+  sqlite3_stmt *row =
+      database_query(db, "SELECT job FROM entries WHERE key = ?", SQL_VALUES(SQL_TEXT(key)));
+  if (row) {
+    const bytes stored = column_bytes(row, 0);
+    codec io =
+        codec_reader((bytes){arena_copy(memory, stored.data, stored.size), stored.size}, memory);
+    if (arena_check(memory, error)) job_codec_identity(&io, out);
+    if (!codec_finished(&io)) database_report_damage(db, "entry");
+  } else {
+    error_set(error, KILN_ERROR_NOT_FOUND, "the entry %s is not in the cache", key);
+  }
+  return database_leave(db);
+}
+
+bytes store_find_source(store *cache, const digest *content, arena *memory, kiln_error **error) {
+  database *db = &cache->disk;
+  int64_t checksum = 0;
+  database_enter(db, DATABASE_READ, error);
+  const bytes text = blob_get(db, blob_id(db, content), memory, &checksum);
+  database_leave(db);
+  return text;
+}
+
 bool store_measure(store *cache, kiln_stats *stats, kiln_error **error) {
   database *db = &cache->disk;
   stats->cache_file = db->path ? db->path : "";

@@ -35,5 +35,8 @@ const toolchain *store_find_toolchain(store *cache, const char *site, arena *mem
 void store_put_toolchain(store *cache, const char *site, bytes record);
 
 entry *store_find_key(store *cache, const char *prefix, kiln_error **error);
+// Fills the fields of the job's identity, from the entry with this key.
+bool store_find_job(store *cache, const char *key, arena *memory, job *out, kiln_error **error);
+bytes store_find_source(store *cache, const digest *content, arena *memory, kiln_error **error);
 bool store_measure(store *cache, kiln_stats *stats, kiln_error **error);
 bool store_check_writable(store *cache, kiln_error **error);

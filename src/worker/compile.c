@@ -1,6 +1,7 @@
 #include "worker/compile.h"
 
 #include "worker/advice.h"
+#include "worker/diagnostics.h"
 #include "worker/dialect.h"
 #include "worker/file_view.h"
 #include "worker/instances.h"
@@ -37,8 +38,22 @@ static bool describe(attempt *run, job *request, kiln_error **error) {
   return instances_find(request, &run->made, error);
 }
 
+// Only its complaint tells a file that the assembler reads as text from one for .incbin, whose
+// bytes must stay as they are.
+static bool note_marked_file(attempt *run, job *request) {
+  const char *first = run->compiled ? NULL : diagnostics_first_error(run->made.log);
+  if (request->language != KILN_LANGUAGE_ASSEMBLY || !first ||
+      !line_has(first, ":1:1: error: invalid character"))
+    return false;
+  const char *path = arena_copy(&request->memory, first, (size_t)(strstr(first, ":1:1:") - first));
+  if (strings_have(run->marked, path)) return false;
+  PUSH(&request->memory, run->marked, path);
+  return !request->memory.failed;
+}
+
 static bool compile_by_policy(attempt *run, job *request, kiln_error **error) {
-  if (!dialect_compile(run, request, error) || !describe(run, request, error)) return false;
+  while (dialect_compile(run, request, error) && note_marked_file(run, request)) continue;
+  if (*error || !describe(run, request, error)) return false;
   if (request->is_batch && instances_may_share(&run->made))
     return FAIL(error, KILN_ERROR_COMPILE, "they may share a variable or an outlined function");
   if (request->early_inline != KILN_INLINE_IF_NEEDED || !run->made.calls) return true;

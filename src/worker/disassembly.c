@@ -54,6 +54,7 @@ bool disassemble(arena *memory, targeted_code wanted, buffer *out, kiln_error **
   const bytes code = {arena_copy(memory, wanted.code.data, wanted.code.size), wanted.code.size};
   const functions all = memory->failed ? (functions){0} : symbols_functions(memory, code);
   EACH(function, all) {
+    if (wanted.symbols.count && !strings_have(wanted.symbols, function->symbol)) continue;
     const uint64_t room =
         function + 1 < all.items + all.count ? function[1].address - function->address : UINT64_MAX;
     list_function(disassembler,

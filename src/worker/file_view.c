@@ -16,6 +16,7 @@
 // Hidden, because the assembler and -include look in the working directory first.
 #define JOB_FILES ".files"
 #define PARAMETERS_FILE ".parameters"
+#define UNMARKED_FILE ".unmarked"
 #define STANDARD_FILE ".standard"
 #define RECOVERED_FILES ".recovered"
 #define DEVICE_LIBRARIES ".device-libraries"
@@ -30,6 +31,7 @@ static struct {
   const job *request;
   char source[PATH_MAX]; // its copy among the job's files
   const char *hidden;    // a folder, under this spelling alone; or NULL
+  strings marked;
   const char *divert_to;
 } view;
 
@@ -68,6 +70,7 @@ static bool put_job_file(const source_file *file, kiln_error **error) {
 bool file_view_begin(const unit *source, kiln_error **error) {
   job *request = source->request;
   view.request = request;
+  view.marked = source->marked;
   view.hidden = source->standard ? system_headers_shared_with_libc(&request->memory) : NULL;
   snprintf(view.source, sizeof view.source, JOB_FILES "/%s", request->source.name);
   if (!put_job_file(&request->source, error)) return false;
@@ -81,6 +84,7 @@ void file_view_end(void) {
   // ext4 flushes a file that is truncated and written again, so each job gets a new one.
   unlink(PARAMETERS_FILE);
   view.request = NULL;
+  view.marked = (strings){0};
 }
 
 void file_view_add_own_headers(buffer *out) {
@@ -214,6 +218,17 @@ static int open_for_writing(const char *path, int flags, mode_t mode) {
   return openat(AT_FDCWD, path, flags, mode);
 }
 
+static const char *copy_without_mark(const char *real) {
+  buffer text = {0};
+  kiln_error *error = NULL;
+  unlink(UNMARKED_FILE);
+  const bool copied = file_read(real, FILE_SIZE_LIMIT, &text, &error) &&
+                      file_write(UNMARKED_FILE, text_without_mark(buffer_bytes(&text)), &error);
+  kiln_error_clear(&error);
+  buffer_free(&text);
+  return copied ? UNMARKED_FILE : real;
+}
+
 int file_view_open(const char *path, int flags, mode_t mode) {
   if (view.request && (flags & O_ACCMODE) != O_RDONLY) return open_for_writing(path, flags, mode);
   if (view.divert_to && is_own(path) && strstr(path, "/output/")) rename(path, view.divert_to);
@@ -222,6 +237,7 @@ int file_view_open(const char *path, int flags, mode_t mode) {
   if (text_equal(at.real, view.source) || text_equal(at.real, PARAMETERS_FILE) ||
       text_equal(at.real, STANDARD_FILE))
     watch_source_starts();
+  if (strings_have(view.marked, path)) at.real = copy_without_mark(at.real);
   return openat(AT_FDCWD, is_own(at.real) ? at.real : cut_file_for(path, at.real), flags, mode);
 }
 

@@ -68,8 +68,9 @@ static void add_standard_options(const unit *source, strings *to) {
   const char *clang = system_headers_of_clang(memory),
              *shared = system_headers_shared_with_libc(memory);
   strings_add_all(memory, to, KILN_LIST("-std=c++17", "-include", STANDARD_ALIAS));
-  if (strings_have(source->request->options, "-mwavefrontsize64")) PUSH(memory, *to, "-D__KILN_WAVE64_ON_RDNA__");
-// Under another spelling, since the view hides the first.
+  if (strings_have(source->request->options, "-mwavefrontsize64"))
+    PUSH(memory, *to, "-D__KILN_WAVE64_ON_RDNA__");
+  // Under another spelling, since the view hides the first.
   if (shared) PUSH(memory, *to, arena_format(memory, "-idirafter%s/.", shared));
   if (!clang) return;
   PUSH(memory, *to, arena_format(memory, "-isystem%s/cuda_wrappers", clang));

@@ -15,6 +15,7 @@ typedef struct unit {
   job *request;
   bool standard; // its dialect
   const char *main_file;
+  strings marked;      // files of assembly that start with a byte order mark
   bytes parameters;    // the header that defines them
   strings own_options; // kiln's: they bear on names and paths only
   strings options;     // the user's, which follow them

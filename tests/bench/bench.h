@@ -8,7 +8,9 @@
 
 // Each returns whether its targets were met. KILN_ROCM names the toolchain.
 bool bench_miss(const char *hiprtc);
+bool bench_standard(void);
 bool bench_prewarm(const char *hiprtc);
+bool bench_batches(const char *hiprtc);
 // The peer is always COMgr 3, the first with a cache.
 bool bench_hit(const char *comgr_3_hiprtc);
 
@@ -18,5 +20,9 @@ void use_new_cache(void);
 peer_job default_job(const char *kernel);
 // Runs the tool with its output dropped, and returns the seconds from start to exit.
 double time_tool(const char *const *arguments, struct rusage *usage);
+// Two new processes of HIPRTC that share the jobs, from start to exit.
+double time_two_peers(const char *hiprtc, const peer_job *jobs, int count);
+// The same as a miss through the API, which has to store its entry.
+double time_miss(kiln *k, const peer_job *job);
 // Prints a row of the table, and returns whether the ratio reaches `target`.
 bool report(const char *what, double peer_seconds, double kiln_seconds, double target);

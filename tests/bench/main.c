@@ -2,6 +2,7 @@
 #include "bench/bench.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -27,6 +28,28 @@ double time_tool(const char *const *arguments, struct rusage *usage) {
   const double seconds = seconds_now() - start;
   close(nowhere);
   return seconds;
+}
+
+double time_two_peers(const char *hiprtc, const peer_job *jobs, int count) {
+  enum { PEERS = 2 };
+  const double start = seconds_now();
+  peer raw[PEERS];
+  struct pollfd answers[PEERS];
+  int sent = 0;
+  for (int i = 0; i < PEERS; i++) {
+    raw[i] = peer_start(hiprtc);
+    answers[i] = (struct pollfd){.fd = fileno(raw[i].from), .events = POLLIN};
+    peer_send(&raw[i], &jobs[sent++]);
+  }
+  for (int done = 0; done < count && poll(answers, PEERS, -1) > 0;)
+    for (int i = 0; i < PEERS; i++) {
+      if (!answers[i].revents) continue;
+      peer_receive(&raw[i]);
+      done++;
+      if (sent < count) peer_send(&raw[i], &jobs[sent++]);
+    }
+  for (int i = 0; i < PEERS; i++) peer_stop(&raw[i]);
+  return seconds_now() - start;
 }
 
 bool report(const char *what, double peer_seconds, double kiln_seconds, double target) {
@@ -60,7 +83,9 @@ int main(int argc, char **argv) {
   // On a miss COMgr's cache only costs the peer time.
   setenv("AMD_COMGR_CACHE", "0", 1);
   met &= bench_miss(hiprtc);
+  met &= bench_standard();
   met &= bench_prewarm(hiprtc);
+  met &= bench_batches(hiprtc);
   remove_folder(work_folder);
   return !met;
 }

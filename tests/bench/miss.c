@@ -5,13 +5,13 @@
 
 enum { WARM_UP = 2, ROUNDS = 15 };
 
-static double time_kiln(kiln *k, const peer_job *job) {
+double time_miss(kiln *k, const peer_job *job) {
   kiln_error *error = NULL;
   const double start = seconds_now();
   const kiln_code *code =
       kiln_compile(k,
                    KILN_REQUEST(.file = job->file, .target = job->target, .params = job->params,
-                                .entries = KILN_LIST(job->entry)),
+                                .entries = KILN_LIST(job->entry), .options = job->options),
                    &error);
   const double seconds = seconds_now() - start;
   require(code && code->origin == KILN_ORIGIN_COMPILED && !code->not_stored,
@@ -31,7 +31,7 @@ bool bench_miss(const char *hiprtc) {
     for (int round = 0; round < WARM_UP + ROUNDS; round++) {
       peer_job job = default_job(corpus[i]);
       job.params = KILN_LIST(format("UNUSED=%d", round));
-      kiln_times[round] = time_kiln(k, &job);
+      kiln_times[round] = time_miss(k, &job);
       peer_send(&raw, &job);
       peer_times[round] = peer_receive(&raw);
     }

@@ -2,9 +2,7 @@
 // compiles only the manifest's HIP variants and stores nothing.
 #include "bench/bench.h"
 
-#include <poll.h>
-
-enum { ROUNDS = 3, PEERS = 2, JOB_LIMIT = 512, PARAM_LIMIT = 8 };
+enum { ROUNDS = 3, JOB_LIMIT = 512, PARAM_LIMIT = 8 };
 
 typedef struct variants {
   peer_job jobs[JOB_LIMIT];
@@ -24,27 +22,6 @@ static bool note_variant(void *user, const kiln_progress *progress) {
   return true;
 }
 
-static double time_peers(const char *hiprtc, const variants *all) {
-  const double start = seconds_now();
-  peer raw[PEERS];
-  struct pollfd answers[PEERS];
-  int sent = 0;
-  for (int i = 0; i < PEERS; i++) {
-    raw[i] = peer_start(hiprtc);
-    answers[i] = (struct pollfd){.fd = fileno(raw[i].from), .events = POLLIN};
-    peer_send(&raw[i], &all->jobs[sent++]);
-  }
-  for (int done = 0; done < all->count && poll(answers, PEERS, -1) > 0;)
-    for (int i = 0; i < PEERS; i++) {
-      if (!answers[i].revents) continue;
-      peer_receive(&raw[i]);
-      done++;
-      if (sent < all->count) peer_send(&raw[i], &all->jobs[sent++]);
-    }
-  for (int i = 0; i < PEERS; i++) peer_stop(&raw[i]);
-  return seconds_now() - start;
-}
-
 bool bench_prewarm(const char *hiprtc) {
   static variants all;
   use_new_cache();
@@ -57,7 +34,7 @@ bool bench_prewarm(const char *hiprtc) {
   for (int round = 0; round < ROUNDS; round++) {
     use_new_cache();
     kiln_times[round] = time_tool(KILN_LIST(KILN_TOOL, "prewarm", BENCH_MANIFEST, "-j2"), NULL);
-    peer_times[round] = time_peers(hiprtc, &all);
+    peer_times[round] = time_two_peers(hiprtc, all.jobs, all.count);
   }
   return report(format("prewarm, %zu variants (peer: %d)", counts.total, all.count),
                 median(peer_times, ROUNDS), median(kiln_times, ROUNDS), 2);

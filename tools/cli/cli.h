@@ -56,6 +56,7 @@ int run_prewarm(command *call);
 int run_run(command *call);
 int run_list(command *call);
 int run_show(command *call);
+int run_diff(command *call);
 int run_stats(command *call);
 int run_doctor(command *call);
 
@@ -89,6 +90,8 @@ json_t *json_of_error(const kiln_error *error);
 // Writes text from users and compilers with its control characters made visible.
 void print_text(FILE *stream, const char *text);
 void print_list(FILE *stream, const char *const *items, const char *separator);
+// Pads the text to a column of a table.
+void print_cell(const char *text, int width);
 // Prints "LABEL   " at the start of a line of a report.
 void print_label(const char *label);
 void print_field(const char *label, const char *text);
@@ -102,6 +105,8 @@ json_t *json_of_params(const char *const *params);
 
 // ---- entries.c ----
 
+// NULL for other languages than HIP.
+const char *dialect_name(const kiln_code *code);
 json_t *json_of_entry(const kiln_entry *entry);
 json_t *json_of_code(const kiln_code *code);
 json_t *json_of_device(const kiln_device *device);

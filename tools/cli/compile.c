@@ -15,7 +15,17 @@ static bool would_overwrite_input(const command *call, const kiln_code *code, co
   return is_same_file(call->operands[0], output);
 }
 
+static void warn_of_spills(const kiln_code *code) {
+  for (size_t i = 0; i < code->kernel_count; i++) {
+    if (!code->kernels[i]->spills) continue;
+    fprintf(stderr, "kiln: warning: %u spills in ", code->kernels[i]->spills);
+    print_text(stderr, code->kernels[i]->name);
+    fputc('\n', stderr);
+  }
+}
+
 static void print_outcome(const command *call, const kiln_code *code) {
+  warn_of_spills(code);
   if (call->json) {
     json_t *value = json_of_code(code);
     json_object_set_new(value, "not_stored", json_of_text(code->not_stored));
@@ -23,9 +33,10 @@ static void print_outcome(const command *call, const kiln_code *code) {
     return;
   }
   print_text(stderr, code->log);
-  printf("%s %.12s for %s, %zu bytes\n",
+  printf("%s %.12s for %s, %zu bytes%s\n",
          code->origin == KILN_ORIGIN_COMPILED ? "compiled" : "cached", code->entry->key,
-         code->entry->target, code->size);
+         code->entry->target, code->size,
+         code->dialect == KILN_DIALECT_STANDARD ? ", standard dialect" : "");
   for (size_t i = 0; i < code->kernel_count; i++) {
     fputs("  ", stdout);
     print_kernel(code->kernels[i]);
@@ -38,7 +49,7 @@ static void print_outcome(const command *call, const kiln_code *code) {
 static const char *or_true(const char *text) { return text && !*text ? "true" : text; }
 
 static const char *parse_request(command *call, kiln_request *request) {
-  list params, include, entries, targets;
+  list params, include, entries, targets, expect;
   const char *compiler = NULL, *dialect = NULL, *wave = NULL, *inlining = NULL, *timeout = NULL;
   const char *cu_mode = NULL, *output = NULL;
   parse_arguments(
@@ -57,6 +68,8 @@ static const char *parse_request(command *call, kiln_request *request) {
            "Keep each block on one compute unit"},
           {"early-inline", 0, FLAG_OPTIONAL_TEXT, &inlining, "if-needed",
            "Inline all calls; or only if some remain"},
+          {"expect", 0, FLAG_LIST, &expect, "NAME=N",
+           "Fail above N spills, scratch, vgprs, sgprs, lds or calls; or unless wave=N"},
           {"timeout", 0, FLAG_TEXT, &timeout, "SECONDS", "The compiler's time limit (default 600)"},
           {"output", 'o', FLAG_TEXT, &output, "FILE", "Write the code object here"},
           TARGET_RULES_FLAG(call),
@@ -79,7 +92,8 @@ static const char *parse_request(command *call, kiln_request *request) {
                                             KILN_LIST("true", "false")),
                     .early_inline = parse_choice(call, "--early-inline", or_true(inlining),
                                                  KILN_LIST("true", "false", "if-needed")),
-                    .timeout_seconds = parse_positive(call, "--timeout", timeout, false));
+                    .timeout_seconds = parse_positive(call, "--timeout", timeout, false),
+                    .expect = expect.items);
   return output;
 }
 

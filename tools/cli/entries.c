@@ -4,6 +4,12 @@
 #include <errno.h>
 #include <string.h>
 
+const char *dialect_name(const kiln_code *code) {
+  return code->dialect == KILN_DIALECT_STANDARD ? "standard"
+         : code->dialect == KILN_DIALECT_HIPRTC ? "hiprtc"
+                                                : NULL;
+}
+
 json_t *json_of_entry(const kiln_entry *entry) {
   return json_pack("{so so so so sI so sI sf}", "key", json_of_text(entry->key), "kernel",
                    json_of_text(entry->kernel), "target", json_of_text(entry->target), "params",
@@ -12,7 +18,13 @@ json_t *json_of_entry(const kiln_entry *entry) {
                    "compile_seconds", entry->compile_seconds);
 }
 
-static json_t *json_of_kernel(const kiln_metadata *kernel) {
+static json_t *json_of_occupancy(kiln_occupancy fit) {
+  return fit.most ? json_pack("{si si ss}", "waves", fit.waves, "most", fit.most, "limited_by",
+                              fit.limited_by)
+                  : json_null();
+}
+
+static json_t *json_of_kernel(const kiln_code *code, const kiln_metadata *kernel) {
   json_t *args = json_array();
   for (size_t i = 0; i < kernel->arg_count; i++) {
     const kiln_argument *arg = &kernel->args[i];
@@ -20,22 +32,24 @@ static json_t *json_of_kernel(const kiln_metadata *kernel) {
                                           json_of_text(arg->kind), "offset", arg->offset, "size",
                                           arg->size));
   }
-  return json_pack("{so so si si si si si si si si so}", "name", json_of_text(kernel->name),
+  return json_pack("{so so si si si si si si si si so so}", "name", json_of_text(kernel->name),
                    "symbol", json_of_text(kernel->symbol), "wave_size", kernel->wave_size,
                    "max_block", kernel->max_block, "vgprs", kernel->vgprs, "agprs", kernel->agprs,
                    "sgprs", kernel->sgprs, "lds", kernel->lds, "scratch", kernel->scratch, "spills",
-                   kernel->spills, "args", args);
+                   kernel->spills, "occupancy",
+                   json_of_occupancy(kiln_estimate_occupancy(code, kernel, 0)), "args", args);
 }
 
 json_t *json_of_code(const kiln_code *code) {
   json_t *kernels = json_array(), *value = json_of_entry(code->entry);
   for (size_t i = 0; i < code->kernel_count; i++)
-    json_array_append_new(kernels, json_of_kernel(code->kernels[i]));
-  json_object_update_new(
-      value, json_pack("{ss so so so so}", "origin",
-                       code->origin == KILN_ORIGIN_COMPILED ? "compiled" : "cache", "options",
-                       json_of_list(code->options), "files", json_of_list(code->files), "log",
-                       json_of_text(code->log), "kernels", kernels));
+    json_array_append_new(kernels, json_of_kernel(code, code->kernels[i]));
+  json_object_update_new(value,
+                         json_pack("{ss ss? si so so so so}", "origin",
+                                   code->origin == KILN_ORIGIN_COMPILED ? "compiled" : "cache",
+                                   "dialect", dialect_name(code), "calls", code->calls, "options",
+                                   json_of_list(code->options), "files", json_of_list(code->files),
+                                   "log", json_of_text(code->log), "kernels", kernels));
   return value;
 }
 

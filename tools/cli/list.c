@@ -22,12 +22,6 @@ static bool measure_row(void *user, const kiln_entry *entry) {
   return true;
 }
 
-static void print_cell(const char *text, int width) {
-  const int padding = width - (int)strnlen(text, (size_t)width);
-  print_text(stdout, text);
-  printf("%*s  ", padding, "");
-}
-
 static bool print_row(void *user, const kiln_entry *entry) {
   const listing *table = user;
   printf("%.*s  ", KEY_DIGITS, entry->key);

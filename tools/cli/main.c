@@ -23,6 +23,7 @@ static const verb verbs[] = {
      run_run},
     {"list", {NULL}, false, "List the cache's entries", run_list},
     {"show", {"KEY"}, false, "Show one entry; the start of its key is enough", run_show},
+    {"diff", {"KEY", "KEY"}, false, "Set two entries side by side", run_diff},
     {"stats", {NULL}, false, "Sum up the cache", run_stats},
     {"doctor",
      {NULL},

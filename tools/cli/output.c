@@ -28,6 +28,12 @@ void print_list(FILE *stream, const char *const *items, const char *separator) {
   }
 }
 
+void print_cell(const char *text, int width) {
+  const int padding = width - (int)strnlen(text, (size_t)width);
+  print_text(stdout, text);
+  printf("%*s  ", padding, "");
+}
+
 void print_label(const char *label) { printf("%-*s", LABEL_WIDTH, label); }
 
 void print_field(const char *label, const char *text) {

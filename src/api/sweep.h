@@ -1,0 +1,28 @@
+// A prewarm under way.
+#pragma once
+
+#include "api/batch.h"
+
+typedef struct sweep {
+  kiln *k;
+  const kiln_prewarm_options *options;
+  arena memory;
+  targets wanted;
+  const manifest_kernel *kernel;
+  const target *target;
+  VECTOR(kiln_task *) in_flight;
+  VECTOR(batch *) batches; // in flight too
+  // The run of variants that is being gathered: those that hit count too, so that the manifest
+  // alone decides where it ends.
+  job *first;
+  size_t gathered;
+  batch *gathering;
+  size_t window;
+  uint64_t work_seen;
+  kiln_counts counts;
+  kiln_error **error;
+} sweep;
+
+// Counts the variants and finds the manifest's mistakes, before anything is compiled.
+bool sweep_plan(sweep *state);
+targets sweep_targets_of(sweep *state, const manifest_kernel *kernel);
