@@ -43,6 +43,11 @@ build_kiln() {
 # The -dev packages bring the libraries, whose names change from release to release.
 install_system_rocm() {
   install_packages libamdhip64-dev libamd-comgr-dev
+  # The standard dialect needs the headers of COMgr's own clang.
+  local llvm
+  llvm=$(dpkg-query --show --showformat='${Depends}\n' 'libamd-comgr[0-9]*' 2>/dev/null |
+    grep -oPm1 'libllvm\K[0-9]+') || return 0
+  install_packages "libclang-common-$llvm-dev"
 }
 
 # Installs the distribution's ROCm, unless kiln finds one or is told of one. Call after build_kiln.

@@ -2,10 +2,11 @@
 
 #include "worker/diagnostics.h"
 #include "worker/libraries.h"
+#include "worker/macro_use.h"
 #include "worker/system_headers.h"
-#include "worker/unit.h"
 
 #define FAILURE "it does not compile"
+#define STANDARD_LIBRARY "libstdc++-dev and libc6-dev, which g++ brings"
 
 // Debian's names, and AMD's or conda-forge's where they differ.
 static const struct {
@@ -26,11 +27,13 @@ static const char *package_of(arena *memory, const char *header, const char *err
                            : "rocm-llvm";
   // The dialect's own header reads the C and C++ libraries before the source can.
   return diagnostics_in_system_header(error_line) && strstr(error_line, "/clang/")
-             ? "libstdc++-dev and libc6-dev, which g++ brings"
+             ? STANDARD_LIBRARY
              : NULL;
 }
 
 static const char *explain_missing_header(arena *memory, const char *line) {
+  if (strstr(line, "Could not find standard C++ header"))
+    return FAILURE ": the C++ library is not installed; it comes with " STANDARD_LIBRARY;
   const char *end = strstr(line, "' file not found"),
              *start = end ? strstr(line, "error: '") : NULL;
   if (!start) return NULL;
@@ -42,21 +45,32 @@ static const char *explain_missing_header(arena *memory, const char *line) {
                  : NULL;
 }
 
+// Whether a line of source has the name where a value makes no sense: after a type, or as a member.
+static bool declares(const char *line, const char *name) {
+  const size_t size = identifier_size(name);
+  for (const char *at = line; (at = memmem(at, strlen(at), name, size)); at++) {
+    if ((at > line && identifier_char(at[-1])) || identifier_char(at[size])) continue;
+    const char *end = at, *word = NULL;
+    while (end > line && end[-1] == ' ') end--;
+    for (word = end; word > line && identifier_char(word[-1]);) word--;
+    if (word < end
+            ? !text_starts_any(word, KILN_LIST("return ", "case ", "else ", "if ", "unroll "))
+            : end > line && end[-1] == '.')
+      return true;
+  }
+  return false;
+}
+
+// The user's own headers take parameters on purpose, so there only a declaration counts.
 static const char *explain_parameter(job *request, const char *first, const char *line) {
   arena *memory = &request->memory;
-  const char *next = diagnostics_first_error(first + strlen(line));
-  const char *report = arena_copy(memory, first, next ? (size_t)(next - first) : strlen(first));
+  const char *quoted = arena_copy(memory, line_after(first), strcspn(line_after(first), "\n"));
   const char *file = arena_copy(memory, line, strcspn(line, ":"));
-  // The user's own headers use parameters on purpose, but do not declare their names.
-  const bool in_source =
-      text_equal(file, arena_format(memory, SOURCE_ALIAS "%s", request->source.name));
-  if (in_source || !(diagnostics_in_system_header(line) || strstr(line, "expected") ||
-                     strstr(line, "cannot combine")))
-    return NULL;
-  const char *note = strstr(report, "\n" PARAMETERS_FILE_NAME ":");
+  if (text_equal(file, arena_format(memory, SOURCE_ALIAS "%s", request->source.name))) return NULL;
   EACH(macro, request->macros) {
     const int size = (int)identifier_size(*macro);
-    if (note && strstr(note, arena_format(memory, "expanded from macro '%.*s'", size, *macro)))
+    if (diagnostics_in_system_header(line) ? macro_is_among((bytes){quoted, strlen(quoted)}, *macro)
+                                           : declares(quoted, *macro))
       return arena_format(
           memory,
           FAILURE ": the parameter %.*s is a macro, and breaks the header %s, which "

@@ -57,10 +57,9 @@ static bool compile_auto(attempt *run, job *request, kiln_error **error) {
       .standard = true, .early_inline = run->early_inline, .use_prelude = run->use_prelude};
   if (!dialect_compile_again(&standard, request, error)) return false;
   // Where both fail, the source was written for the one that it comes closer to.
-  const bool lacks_headers =
-      strstr(standard.made.log, STANDARD_ALIAS) != NULL && failed_over_a_header(&standard);
+  const bool cannot_start = line_has(standard.made.log, STANDARD_ALIAS);
   if (standard.compiled || over_a_header ||
-      (!lacks_headers && count_errors(standard.made.log) < count_errors(run->made.log)))
+      (!cannot_start && count_errors(standard.made.log) < count_errors(run->made.log)))
     *run = standard;
   return true;
 }

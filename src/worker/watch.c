@@ -126,7 +126,10 @@ static void record(sighting *seen) {
 }
 
 void watch_lookup(const char *path, const char *real, lookup_kind kind) {
-  if (!current || text_starts_any(path, KILN_LIST("/dev/urandom", "/proc/", "/sys/"))) return;
+  // clang 21 looks for Apple's SDK when it loads a prelude.
+  if (!current ||
+      text_starts_any(path, KILN_LIST("/dev/urandom", "/proc/", "/sys/", "/SDKSettings.json")))
+    return;
   const bool aliased = text_starts(path, ALIAS_PREFIX);
   if (current->in_source && !aliased) current->used_system_headers = true;
   const bool matters = aliased || current->in_source ||

@@ -1,41 +1,17 @@
-#include "support/compiling.h"
+#include "support/tool.h"
 
 #include <fcntl.h>
-#include <jansson.h>
 #include <pty.h>
 #include <signal.h>
 #include <unistd.h>
-
-#define KILN(...) RUN(KILN_TOOL, __VA_ARGS__)
-#define SAXPY SOURCE_PATH("kernels-src/saxpy.hip")
-
-// Checks that the output is exactly one JSON value.
-static json_t *json_from(outcome ran, int status) {
-  static json_t *kept;
-  json_error_t error;
-  ck_assert_msg(ran.status == status, "status %d: %.1500s", ran.status, ran.err);
-  json_t *value = json_loads(ran.out, 0, &error);
-  ck_assert_msg(value, "%s in %.1500s", error.text, ran.out);
-  if (!kept) kept = json_array();
-  json_array_append_new(kept, value);
-  return value;
-}
-
-static const char *text_at(json_t *object, const char *key) {
-  return json_string_value(json_object_get(object, key));
-}
-
-static json_int_t number_at(json_t *object, const char *key) {
-  ck_assert_msg(json_is_integer(json_object_get(object, key)), "no number at %s", key);
-  return json_integer_value(json_object_get(object, key));
-}
 
 static const char *counts_in(json_t *summary) {
   return format("%lld %lld %lld %lld", number_at(summary, "total"), number_at(summary, "compiled"),
                 number_at(summary, "cached"), number_at(summary, "failed"));
 }
 
-static const char *const verbs[] = {"compile", "prewarm", "run", "list", "show", "stats", "doctor"};
+static const char *const verbs[] = {"compile", "prewarm", "run",   "list",
+                                    "show",    "diff",    "stats", "doctor"};
 
 START_TEST(every_verb_has_help_and_answers_misuse_in_json) {
   const outcome help = KILN(verbs[_i], "--help");

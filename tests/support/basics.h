@@ -9,6 +9,9 @@
 #include <sys/types.h>
 
 #define LENGTH(array) ((int)(sizeof(array) / sizeof(__typeof__(*(array)))))
+// Declares `item` as a pointer to each of the texts in turn.
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define EACH_TEXT(item, ...) for (const char *const *item = KILN_LIST(__VA_ARGS__); *item; item++)
 #define SOURCE_PATH(path) (KILN_SOURCE_DIR "/" path)
 
 _Noreturn void give_up(const char *what);

@@ -11,6 +11,10 @@
 
 // The toolchain's HIPRTC library, in the suites that have with_rocm.c.
 extern const char *hiprtc_path;
+// Such a suite may define this, to give a further reason to skip it.
+const char *what_else_is_missing(void);
+// The error that names the package, if a header that the file needs is not installed.
+const char *missing_header_of(const char *file);
 // Call it from prepare_suite.
 void release_at_exit(void);
 

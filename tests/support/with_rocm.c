@@ -3,10 +3,27 @@
 
 const char *hiprtc_path;
 
+__attribute__((weak)) const char *what_else_is_missing(void) { return NULL; }
+
+const char *missing_header_of(const char *file) {
+  kiln_error *error = NULL;
+  kiln *k = kiln_open(NULL, &error);
+  kiln_code_free(
+      kiln_compile(k,
+                   KILN_REQUEST(.file = file, .target = "gfx90a", .dialect = KILN_DIALECT_STANDARD,
+                                .options = KILN_LIST("-O0")),
+                   &error));
+  const char *text = format("%s", kiln_error_text(error));
+  kiln_error_clear(&error);
+  kiln_close(k);
+  // Where everything has been installed, a header that is not found is a fault.
+  return strstr(text, "is not installed") && !getenv("KILN_TEST_EVERYTHING") ? text : NULL;
+}
+
 const char *prepare_suite(void) {
   hiprtc_path = find_hiprtc(NULL);
   const char *asked = getenv("KILN_ROCM");
   require(hiprtc_path || !asked || !*asked, "the toolchain in KILN_ROCM does not load");
   release_at_exit();
-  return hiprtc_path ? NULL : "no toolchain; 'kiln doctor' says what to install";
+  return hiprtc_path ? what_else_is_missing() : "no toolchain; 'kiln doctor' says what to install";
 }
