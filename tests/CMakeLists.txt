@@ -17,6 +17,13 @@ add_executable(kiln-bench bench/main.c bench/batches.c bench/hit.c bench/miss.c 
 target_link_libraries(kiln-bench PRIVATE test_basics kiln m)
 add_dependencies(kiln-bench raw-hiprtc kiln_cli)
 
+add_library(fuzz_targets OBJECT fuzz/targets.c)
+target_link_libraries(fuzz_targets PUBLIC kiln_core)
+target_include_directories(fuzz_targets PUBLIC .)
+# Only clang can link it; tools/fuzz does.
+add_executable(kiln-fuzz EXCLUDE_FROM_ALL fuzz/driver.c)
+target_link_libraries(kiln-fuzz PRIVATE fuzz_targets kiln_core kiln_common -fsanitize=fuzzer)
+
 include(CheckLanguage)
 check_language(CXX)
 pkg_check_modules(CHECK IMPORTED_TARGET check)
@@ -65,6 +72,7 @@ function(kiln_add_tests label folders)
 endfunction()
 
 kiln_add_tests(unit "base;model;resolve;store;compile" test_units kiln_core kiln_common)
+kiln_add_tests(unit fuzz fuzz_targets test_units kiln_core kiln_common)
 kiln_add_tests(toolchain "worker;api" test_compiling test_with_rocm kiln)
 kiln_add_tests(toolchain cli test_tool test_compiling test_with_rocm kiln)
 kiln_add_tests(toolchain device test_compiling test_with_rocm kiln stand_in)

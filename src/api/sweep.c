@@ -66,6 +66,7 @@ bool sweep_plan(sweep *state) {
     if (!target_parse(*text, &id, state->error)) return false;
     targets_add(&state->memory, &state->wanted, &id);
   }
+  if (!variants_check_limits(all, state->error)) return false;
   EACH(kernel, all->kernels)
     if (!plan_kernel(state, kernel)) return false;
   state->window = (size_t)pool_size(&state->k->workers) * TASKS_PER_WORKER;

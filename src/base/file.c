@@ -45,11 +45,12 @@ bool file_exists(const char *path) {
   return file_status(path, &status);
 }
 
-// Returns 0 or an errno value.
-static int read_to_end(int fd, size_t limit, buffer *out) {
+// Returns 0 or an errno value. What has no size, such as a pipe, has to be read to be refused.
+static int read_to_end(int fd, size_t *limit, buffer *out) {
   struct stat status;
   if (fstat(fd, &status) != 0) return errno;
-  if ((size_t)status.st_size > limit) return EFBIG;
+  if (!status.st_size && *limit > STREAM_SIZE_LIMIT) *limit = STREAM_SIZE_LIMIT;
+  if ((size_t)status.st_size > *limit) return EFBIG;
   const size_t start = out->size;
   for (size_t step = status.st_size ? (size_t)status.st_size + 1 : READ_STEP;;) {
     char *room = buffer_extend(out, step);
@@ -59,14 +60,14 @@ static int read_to_end(int fd, size_t limit, buffer *out) {
     out->size -= step - kept;
     room[kept] = '\0';
     if (got <= 0) return got ? errno : 0;
-    if (out->size - start > limit) return EFBIG;
+    if (out->size - start > *limit) return EFBIG;
     step = kept < step ? step - kept : READ_STEP;
   }
 }
 
 bool file_read(const char *path, size_t limit, buffer *out, kiln_error **error) {
   const int fd = openat(AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-  const int cause = fd < 0 ? errno : read_to_end(fd, limit, out);
+  const int cause = fd < 0 ? errno : read_to_end(fd, &limit, out);
   if (fd >= 0) close(fd);
   if (cause == ENOMEM) return FAIL_NO_MEMORY(error);
   if (cause == EFBIG)

@@ -6,7 +6,7 @@
 #include <limits.h>
 #include <sys/stat.h>
 
-enum { FILE_SIZE_LIMIT = 256 << 20 };
+enum { FILE_SIZE_LIMIT = 256 << 20, STREAM_SIZE_LIMIT = 64 << 20 };
 
 // What stat says of a file's version. It spares re-reading the file; it never identifies content.
 typedef struct file_stamp {

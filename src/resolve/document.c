@@ -6,9 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Aliases let a small file stand for a great deal of text.
-enum { EXPANDED_SIZE_LIMIT = 8 * DOCUMENT_SIZE_LIMIT };
-
 static size_t line_of_offset(bytes text, size_t offset) {
   size_t line = 1;
   for (size_t i = 0; i < offset && i < text.size; i++) line += text.data[i] == '\n';
@@ -39,29 +36,26 @@ static bool reject_syntax(const document *in, const yaml_parser_t *parser, bytes
               context, hint);
 }
 
-// libyaml takes quadratic time over deep nesting, so this pass refuses it before a tree is built.
 static bool check_shape(document *in, yaml_parser_t *parser, bytes text) {
-  int depth = 0, documents = 0;
-  for (size_t values = 0;; values++) {
+  document_shape shape = {0};
+  for (bool ended = false; !ended && !*in->error;) {
     yaml_event_t event;
-    if (!yaml_parser_parse(parser, &event)) return reject_syntax(in, parser, text);
-    const yaml_event_type_t type = event.type;
-    const size_t line = event.start_mark.line + 1;
+    if (!yaml_parser_parse(parser, &event)) {
+      reject_syntax(in, parser, text);
+      break;
+    }
     // YAML takes the "!" of an unquoted "! (A > 1)" for a tag, and drops it.
     const bool tagged =
-        type == YAML_SCALAR_EVENT && event.data.scalar.tag && *event.data.scalar.tag == '!';
+        event.type == YAML_SCALAR_EVENT && event.data.scalar.tag && *event.data.scalar.tag == '!';
+    const char *fault = tagged ? QUOTING_HINT : document_shape_add(&shape, &event);
+    if (fault)
+      error_set(in->error, KILN_ERROR_INPUT, "%s:%zu: %s", in->name, event.start_mark.line + 1,
+                fault);
+    ended = event.type == YAML_STREAM_END_EVENT;
     yaml_event_delete(&event);
-    if (type == YAML_STREAM_END_EVENT) return true;
-    depth += type == YAML_SEQUENCE_START_EVENT || type == YAML_MAPPING_START_EVENT;
-    depth -= type == YAML_SEQUENCE_END_EVENT || type == YAML_MAPPING_END_EVENT;
-    documents += type == YAML_DOCUMENT_START_EVENT;
-    const char *fault = depth > DOCUMENT_DEPTH_LIMIT    ? "the nesting is too deep"
-                        : values > DOCUMENT_VALUE_LIMIT ? "there are too many values"
-                        : documents > 1                 ? "a second YAML document starts here"
-                        : tagged                        ? QUOTING_HINT
-                                                        : NULL;
-    if (fault) return FAIL(in->error, KILN_ERROR_INPUT, "%s:%zu: %s", in->name, line, fault);
   }
+  document_shape_free(&shape);
+  return !*in->error;
 }
 
 static bool load_tree(document *in, yaml_parser_t *parser, bytes text) {
@@ -126,9 +120,6 @@ const char *document_text(document *in, yaml_node_t *node, const char *what) {
                     what);
   else if (memchr(node->data.scalar.value, '\0', node->data.scalar.length))
     document_reject(in, node, "%s holds a NUL character", what);
-  else if (++in->values_read > DOCUMENT_VALUE_LIMIT ||
-           (in->bytes_read += node->data.scalar.length) > EXPANDED_SIZE_LIMIT)
-    document_reject(in, node, "the aliases expand to too much");
   else
     return arena_text(in->memory, (const char *)node->data.scalar.value);
   return "";

@@ -3,17 +3,13 @@
 
 #include "base/text.h"
 #include "model/job.h"
-
-#include <yaml.h>
-
-enum { DOCUMENT_SIZE_LIMIT = 4 << 20, DOCUMENT_DEPTH_LIMIT = 32, DOCUMENT_VALUE_LIMIT = 1000000 };
+#include "resolve/document_shape.h"
 
 typedef struct document {
   yaml_document_t tree;
   const char *name; // for errors
   job_root folder;  // where its relative paths start
   arena *memory;    // for all that is read from it
-  size_t values_read, bytes_read;
   kiln_error **error;
 } document;
 

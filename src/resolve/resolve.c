@@ -9,7 +9,7 @@
 
 #include <inttypes.h>
 
-enum { DEFAULT_TIMEOUT_SECONDS = 600 };
+enum { DEFAULT_TIMEOUT_SECONDS = 600, ENTRY_COUNT_LIMIT = 4096 };
 
 static bool check_request(const kiln_request *request, kiln_error **error) {
   const char *fault = NULL;
@@ -84,6 +84,8 @@ static bool add_entry(job *to, const char *given, strings *template_params, kiln
       params_substitute(memory, to->params, given + strspn(given, " &"), template_params, error);
   if (!*name || text_has_control(name))
     return FAIL(error, KILN_ERROR_INPUT, "an entry point is empty or holds a line break");
+  if (to->entries.count == ENTRY_COUNT_LIMIT)
+    return FAIL(error, KILN_ERROR_INPUT, "there are more than %d entry points", ENTRY_COUNT_LIMIT);
   PUSH(memory, to->entries, name);
   if (to->language == KILN_LANGUAGE_HIP && !is_plain_name(name) &&
       !strings_have(to->instances, name))

@@ -18,7 +18,7 @@ const requirement *variant_broken_requirement(const manifest_kernel *kernel, str
   return NULL;
 }
 
-static size_t count_combinations(const manifest_kernel *kernel, kiln_error **error) {
+size_t variants_count_combinations(const manifest_kernel *kernel, kiln_error **error) {
   size_t count = 1;
   EACH(choices, kernel->axes) {
     count *= choices->count;
@@ -28,6 +28,16 @@ static size_t count_combinations(const manifest_kernel *kernel, kiln_error **err
     return 0;
   }
   return count;
+}
+
+bool variants_check_limits(const manifest *all, kiln_error **error) {
+  size_t total = 0;
+  EACH(kernel, all->kernels)
+    if ((total += variants_count_combinations(kernel, error)) > MANIFEST_COMBINATION_LIMIT)
+      return FAIL(error, KILN_ERROR_INPUT,
+                  "%s: with kernel '%s' the manifest has more than %d combinations", kernel->place,
+                  kernel->name, MANIFEST_COMBINATION_LIMIT);
+  return !*error;
 }
 
 // The last parameter changes fastest; but for batches, template arguments change before macros.
@@ -48,7 +58,7 @@ bool variants_visit(const manifest_kernel *kernel, bool (*visit)(void *user, str
   arena memory = {0};
   strings params = {0};
   strings_add_all(&memory, &params, kernel->defaults.items);
-  const size_t count = count_combinations(kernel, error);
+  const size_t count = variants_count_combinations(kernel, error);
   bool going = arena_check(&memory, error) && !*error;
   for (size_t combination = 0; going && combination < count; combination++) {
     choose(kernel, combination, params);

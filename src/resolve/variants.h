@@ -3,12 +3,16 @@
 
 #include "resolve/manifest.h"
 
-// Of one kernel, before `require` thins them.
-enum { COMBINATION_LIMIT = 1000000 };
+// Of one kernel and of a manifest, before `require` thins them.
+enum { COMBINATION_LIMIT = 1000000, MANIFEST_COMBINATION_LIMIT = 10 * COMBINATION_LIMIT };
 
 // Returns the first requirement that `params` break, or NULL. Sets `error` if one has no value.
 const requirement *variant_broken_requirement(const manifest_kernel *kernel, strings params,
                                               kiln_error **error);
+// Before `require` thins them. Returns 0, with an error, past the limit.
+size_t variants_count_combinations(const manifest_kernel *kernel, kiln_error **error);
+// Is quick, where visiting all variants is not.
+bool variants_check_limits(const manifest *all, kiln_error **error);
 // Calls `visit` for each variant until it returns false. `params` lasts until it returns.
 bool variants_visit(const manifest_kernel *kernel, bool (*visit)(void *user, strings params),
                     void *user, kiln_error **error);
