@@ -238,6 +238,7 @@ typedef struct kiln_metadata {
   uint32_t spills;  /* vector and scalar registers together; on NVIDIA, words stored */
   const kiln_argument *args;
   size_t arg_count;
+  bool dynamic_stack; /* it recurses or calls indirectly, so it may need more than `scratch` */
 } kiln_metadata;
 
 /* What the cache says of an entry. */

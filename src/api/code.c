@@ -62,8 +62,14 @@ static void check_kernel(const entry *shared, const job *request, const kiln_met
       [MEASURE_LDS] = kernel->lds,       [MEASURE_CALLS] = shared->calls};
   for (size_t i = 0; i < MEASURE_COUNT; i++)
     if (request->expected[i].given && measured[i] > request->expected[i].most)
-      error_set(error, KILN_ERROR_COMPILE, "%s has %s %u, but at most %u is expected", kernel->name,
-                measure_names[i], measured[i], request->expected[i].most);
+      error_set(error, KILN_ERROR_COMPILE, "%s%s has %s %u, but at most %u is expected",
+                i == MEASURE_CALLS ? "the code object of " : "", kernel->name, measure_names[i],
+                measured[i], request->expected[i].most);
+  if (request->expected[MEASURE_SCRATCH].given && kernel->dynamic_stack)
+    error_set(
+        error, KILN_ERROR_COMPILE,
+        "%s recurses or calls indirectly, so its scratch has no bound, but at most %u is expected",
+        kernel->name, request->expected[MEASURE_SCRATCH].most);
 }
 
 static void find_entry_points(code_view *view, const job *request, kernel_list all,

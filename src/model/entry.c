@@ -65,6 +65,9 @@ void entry_codec_record(codec *io, entry *value) {
   CODEC_VECTOR(io, value->kernels, codec_kernel);
   codec_strings(io, &value->instance_symbols);
   CODEC_NUMBER(io, value->calls);
+  // Records of schema version 1 end here.
+  if (!io->out && !io->in.size) return;
+  EACH(kernel, value->kernels) CODEC_NUMBER(io, kernel->dynamic_stack);
 }
 
 entry *entry_from_record(bytes record) {

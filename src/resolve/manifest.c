@@ -117,7 +117,7 @@ static manifest_kernel read_kernel(document *in, const member *found, manifest *
   read_entries(in, member_value(keys, "entry"), &kernel);
   kernel.launch = launch_spec_read(in, keys, kernel.defaults);
   kernel.batch = batch ? document_number(in, batch, "batch") : 1;
-  if (!kernel.batch) document_reject(in, batch, "batch is 0");
+  if (!kernel.batch) document_reject(in, batch, "batch must be 1 or more");
   return kernel;
 }
 

@@ -121,6 +121,11 @@ static void apply_layer(resolver *state, const settings *layer) {
   for (size_t i = 0; i < MEASURE_COUNT; i++)
     if (layer->expected[i].given) to->expected[i] = layer->expected[i];
   EACH_LISTED(option, layer->options) add_raw_option(state, &layer->folder, &option);
+  if (layer->wave && layer->wave != to->wave)
+    error_set(state->error, KILN_ERROR_INPUT,
+              "wave is %u, but the options beside it ask for wave%u", layer->wave, to->wave);
+  if (layer->cu_mode && layer->cu_mode != state->cu_mode)
+    error_set(state->error, KILN_ERROR_INPUT, "cu_mode and the options beside it disagree");
 }
 
 // A setting that is the target's default adds no option, so it shares the default's entry.

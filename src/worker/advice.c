@@ -3,7 +3,9 @@
 #include "worker/diagnostics.h"
 #include "worker/libraries.h"
 #include "worker/macro_use.h"
+#include "worker/recovered_headers.h"
 #include "worker/system_headers.h"
+#include "worker/unit.h"
 
 #define FAILURE "it does not compile"
 #define STANDARD_LIBRARY "libstdc++-dev and libc6-dev, which g++ brings"
@@ -40,8 +42,9 @@ static const char *explain_missing_header(arena *memory, const char *line) {
   start += strlen("error: '");
   const char *header = arena_copy(memory, start, (size_t)(end - start));
   const char *package = package_of(memory, header, line);
-  return package ? arena_format(memory, FAILURE ": <%s> is not installed; it comes with %s", header,
-                                package)
+  return package ? arena_format(memory, FAILURE ": <%s> is %snot installed; %s with %s", header,
+                                strchr(header, '/') ? "misspelt or " : "",
+                                strchr(header, '/') ? "its like come" : "it comes", package)
                  : NULL;
 }
 
@@ -67,6 +70,8 @@ static const char *explain_parameter(job *request, const char *first, const char
   const char *quoted = arena_copy(memory, line_after(first), strcspn(line_after(first), "\n"));
   const char *file = arena_copy(memory, line, strcspn(line, ":"));
   if (text_equal(file, arena_format(memory, SOURCE_ALIAS "%s", request->source.name))) return NULL;
+  if (text_equal(file, PARAMETERS_FILE_NAME))
+    return FAILURE ": a parameter's value is not a valid macro";
   EACH(macro, request->macros) {
     const int size = (int)identifier_size(*macro);
     if (diagnostics_in_system_header(line) ? macro_is_among((bytes){quoted, strlen(quoted)}, *macro)
@@ -81,6 +86,19 @@ static const char *explain_parameter(job *request, const char *first, const char
   return NULL;
 }
 
+static const char *explain_system_header(job *request, const char *line) {
+  if (!diagnostics_in_system_header(line)) return NULL;
+  if (request->dialect == KILN_DIALECT_HIPRTC)
+    return FAILURE " in the hiprtc dialect; system headers need auto or standard";
+  EACH(header, request->headers)
+    if (file_exists(path_join(&request->memory, "/usr/include", header->name)))
+      return arena_format(
+          &request->memory,
+          FAILURE ": the header '%s' hides the system's own from the standard library; rename it",
+          header->name);
+  return NULL;
+}
+
 const char *advice_for(const attempt *failed, job *request) {
   arena *memory = &request->memory;
   const char *first = diagnostics_first_error(failed->made.log);
@@ -91,7 +109,9 @@ const char *advice_for(const attempt *failed, job *request) {
   const char *line = arena_copy(memory, first, strcspn(first, "\n"));
   const char *advice = explain_parameter(request, first, line);
   if (!advice) advice = explain_missing_header(memory, line);
-  if (!advice && request->dialect == KILN_DIALECT_HIPRTC && diagnostics_in_system_header(line))
-    advice = FAILURE " in the hiprtc dialect; system headers need auto or standard";
-  return advice ? advice : FAILURE;
+  if (!advice) advice = explain_system_header(request, line);
+  if (!advice && failed->standard && recovered_headers_exist() && strstr(line, " 'hip"))
+    advice = FAILURE ": this ROCm has no HIP headers, and kiln declares only the common part of "
+                     "the host API; put host code under #ifndef __HIP_DEVICE_COMPILE__";
+  return advice ? advice : failed->standard ? FAILURE " in the standard dialect" : FAILURE;
 }

@@ -16,7 +16,7 @@ static bool run_compiler(unit *source, output *raw, entry *made) {
 }
 
 bool attempt_run(attempt *run, job *request, kiln_error **error) {
-  unit source = unit_for_job(request, run->standard, run->early_inline);
+  unit source = unit_for_job(request, run->standard, run->bare, run->early_inline);
   source.marked = run->marked;
   unit fast = source;
   entry *made = &run->made;

@@ -4,8 +4,8 @@
 #include "model/entry.h"
 
 typedef struct attempt {
-  bool standard, early_inline, use_prelude, may_cut; // how it is run
-  strings marked;                                    // as in a unit
+  bool standard, bare, early_inline, use_prelude, may_cut; // how it is run
+  strings marked;                                          // as in a unit
   bool compiled, used_prelude, was_cut;
   entry made; // its log; and if it compiled, its code and options
 } attempt;

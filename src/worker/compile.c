@@ -82,9 +82,10 @@ bool compile_job(job *request, bool use_prelude, result *out, kiln_error **error
 
 // The prelude may be for any of the job's attempts.
 static bool find_unit(job *request, const digest *key, unit *source) {
-  for (int standard = 0; standard < 2; standard++)
+  enum { HIPRTC, STANDARD, BARE, FORM_COUNT };
+  for (int form = 0; form < FORM_COUNT; form++)
     for (int early_inline = 0; early_inline < 2; early_inline++) {
-      *source = unit_for_job(request, standard, early_inline);
+      *source = unit_for_job(request, form != HIPRTC, form == BARE, early_inline);
       if (prelude_has_key(source, key)) return true;
     }
   return false;

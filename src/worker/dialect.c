@@ -3,6 +3,8 @@
 #include "worker/cut.h"
 #include "worker/diagnostics.h"
 #include "worker/libraries.h"
+#include "worker/macro_use.h"
+#include "worker/watch.h"
 
 // A prelude has no say in whether a header exists, or clashes with the built-in one.
 static bool failed_over_a_header(const attempt *run) {
@@ -20,7 +22,7 @@ static bool repeat_if_unsure(attempt *run, job *request, kiln_error **error) {
       run->used_prelude && (!run->standard || strstr(log, "AST file") || strstr(log, "PCH") ||
                             strstr(log, "precompiled") || !diagnostics_first_error(log));
   if (run->compiled || !(prelude_is_suspect || run->was_cut)) return true;
-  attempt plain = {.standard = run->standard, .early_inline = run->early_inline};
+  attempt plain = {.standard = run->standard, .bare = run->bare, .early_inline = run->early_inline};
   const bool ran = attempt_run(&plain, request, error);
   plain.use_prelude = run->use_prelude;
   *run = plain;
@@ -32,10 +34,41 @@ bool dialect_compile_again(attempt *run, job *request, kiln_error **error) {
   return attempt_run(run, request, error) && repeat_if_unsure(run, request, error);
 }
 
-static size_t count_errors(const char *log) {
-  size_t count = 0;
-  for (; (log = diagnostics_first_error(log)); log = line_after(log)) count++;
-  return count;
+// A name that a dialect lacks says more against it than any other errors.
+static size_t distance_from_compiling(const attempt *run) {
+  enum { MISSING_NAME = 1000 };
+  size_t distance = 0;
+  for (const char *log = run->made.log; (log = diagnostics_first_error(log)); log = line_after(log))
+    distance += line_has(log, "undeclared identifier") || line_has(log, "unknown type name") ||
+                        line_has(log, " named '")
+                    ? MISSING_NAME
+                    : 1;
+  return distance;
+}
+
+static bool is_better(const attempt *run, const attempt *other) {
+  return !other->compiled &&
+         (run->compiled || distance_from_compiling(run) < distance_from_compiling(other));
+}
+
+static bool sets_runtime_switch(const job *request) {
+  bool found = macro_sets_runtime_switch(request->source.text);
+  EACH(header, request->headers) found |= macro_sets_runtime_switch(header->text);
+  return found || watch_any_text(macro_sets_runtime_switch);
+}
+
+// hip_runtime.h is read first, which a prelude makes free. But a source that defines NDEBUG or its
+// like expects the header to come after that, unless it does not include the header at all.
+static bool compile_standard(attempt *run, job *request, kiln_error **error) {
+  run->standard = true;
+  run->bare = sets_runtime_switch(request);
+  if (!dialect_compile_again(run, request, error)) return false;
+  if (run->bare ? run->compiled : !sets_runtime_switch(request)) return true;
+  attempt other = *run;
+  other.bare = !run->bare;
+  if (!dialect_compile_again(&other, request, error)) return false;
+  if (other.bare ? !is_better(run, &other) : is_better(&other, run)) *run = other;
+  return true;
 }
 
 // One instance's needs must not change the dialect of the others in its batch.
@@ -53,13 +86,11 @@ static bool compile_auto(attempt *run, job *request, kiln_error **error) {
   const bool over_a_header = failed_over_a_header(run);
   if (run->compiled || (request->is_batch && !over_a_header && may_be_one_instance(run->made.log)))
     return true;
-  attempt standard = {
-      .standard = true, .early_inline = run->early_inline, .use_prelude = run->use_prelude};
-  if (!dialect_compile_again(&standard, request, error)) return false;
+  attempt standard = {.early_inline = run->early_inline, .use_prelude = run->use_prelude};
+  if (!compile_standard(&standard, request, error)) return false;
   // Where both fail, the source was written for the one that it comes closer to.
   const bool cannot_start = line_has(standard.made.log, STANDARD_ALIAS);
-  if (standard.compiled || over_a_header ||
-      (!cannot_start && count_errors(standard.made.log) < count_errors(run->made.log)))
+  if (standard.compiled || over_a_header || (!cannot_start && is_better(&standard, run)))
     *run = standard;
   return true;
 }
@@ -68,6 +99,7 @@ bool dialect_compile(attempt *run, job *request, kiln_error **error) {
   const bool has_dialects = request->language == KILN_LANGUAGE_HIP && !nvrtc.version;
   if (has_dialects && request->dialect == KILN_DIALECT_AUTO)
     return compile_auto(run, request, error);
-  run->standard = has_dialects && request->dialect == KILN_DIALECT_STANDARD;
-  return dialect_compile_again(run, request, error);
+  return has_dialects && request->dialect == KILN_DIALECT_STANDARD
+             ? compile_standard(run, request, error)
+             : dialect_compile_again(run, request, error);
 }

@@ -1,4 +1,4 @@
-// Compiles a job in its dialect. Under auto that takes up to three attempts: only HIPRTC's own
+// Compiles a job in its dialect. Under auto that takes several attempts: only HIPRTC's own
 // failure shows that a source needs the standard one.
 #pragma once
 

@@ -75,6 +75,19 @@ macro_use macro_use_of(arena *memory, bytes headers) {
                      distinct_words(memory, headers)};
 }
 
+bool macro_sets_runtime_switch(bytes text) {
+  arena memory = {0};
+  bool found = false;
+  for (const char *name = scan_directives(&memory, text).set.data; *name && !found;
+       name = line_after(name))
+    found =
+        text_starts_any(name,
+                        KILN_LIST("NDEBUG\n", "__HIP", "HIP_ENABLE_", "HIP_DISABLE_", "HIP_NO_")) ||
+        (text_starts(name, "HIP_") && macro_is_among(macro_use_of_builtin_header()->tested, name));
+  arena_free(&memory);
+  return found;
+}
+
 void macro_use_codec(codec *io, macro_use *value) {
   codec_bytes(io, &value->tested);
   codec_bytes(io, &value->set);

@@ -14,6 +14,8 @@ typedef struct macro_use {
 const macro_use *macro_use_of_builtin_header(void);
 // Of any headers, given as one text. The result lies in `memory`.
 macro_use macro_use_of(arena *memory, bytes headers);
+// Whether a text defines or undefines a macro that changes what hip_runtime.h declares.
+bool macro_sets_runtime_switch(bytes text);
 void macro_use_codec(codec *io, macro_use *value);
 // `name` may be followed by anything that is not part of an identifier.
 bool macro_is_among(bytes names, const char *name);

@@ -95,7 +95,8 @@ static void read_kernel(arena *memory, comgr_handle map, void *out) {
                           .spills = number_at(memory, map, ".vgpr_spill_count") +
                                     number_at(memory, map, ".sgpr_spill_count"),
                           .args = args.items,
-                          .arg_count = args.count};
+                          .arg_count = args.count,
+                          .dynamic_stack = number_at(memory, map, ".uses_dynamic_stack") != 0};
   visit_list_at(memory, map, ".reqd_workgroup_size", read_extent, kernel.required_block);
   PUSH(memory, ((entry *)out)->kernels, kernel);
 }

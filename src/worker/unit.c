@@ -70,6 +70,7 @@ static void add_standard_options(const unit *source, strings *to) {
   strings_add_all(memory, to, KILN_LIST("-std=c++17", "-include", STANDARD_ALIAS));
   if (strings_have(source->request->options, "-mwavefrontsize64"))
     PUSH(memory, *to, "-D__KILN_WAVE64_ON_RDNA__");
+  if (source->bare) PUSH(memory, *to, "-D__KILN_BARE__");
   // Under another spelling, since the view hides the first.
   if (shared) PUSH(memory, *to, arena_format(memory, "-idirafter%s/.", shared));
   if (!clang) return;
@@ -83,7 +84,9 @@ strings unit_dialect_options(const unit *source) {
   strings options = {0};
   if (source->standard) add_standard_options(source, &options);
   if (recovered_headers_exist())
-    PUSH(&source->request->memory, options, "-idirafter" RECOVERED_ALIAS);
+    strings_add_all(
+        &source->request->memory, &options,
+        KILN_LIST(("-idirafter" RECOVERED_ALIAS), ("-ffile-prefix-map=" RECOVERED_ALIAS "=")));
   return options;
 }
 
@@ -115,9 +118,12 @@ static void add_nvidia_options(unit *source) {
        arena_format(memory, "--gpu-architecture=%s", source->request->target.id));
 }
 
-unit unit_for_job(job *request, bool standard, bool early_inline) {
+unit unit_for_job(job *request, bool standard, bool bare, bool early_inline) {
   arena *memory = &request->memory;
-  unit source = {.request = request, .standard = standard, .main_file = write_main_file(request)};
+  unit source = {.request = request,
+                 .standard = standard,
+                 .bare = bare,
+                 .main_file = write_main_file(request)};
   (nvrtc.version ? add_nvidia_options : add_amd_options)(&source);
   if (request->headers.count) PUSH(memory, source.own_options, "-I" ALIAS_PREFIX "headers");
   add_parameters(&source);

@@ -14,6 +14,7 @@
 typedef struct unit {
   job *request;
   bool standard; // its dialect
+  bool bare;     // in the standard dialect, the source includes hip_runtime.h itself
   const char *main_file;
   strings marked;      // files of assembly that start with a byte order mark
   bytes parameters;    // the header that defines them
@@ -30,7 +31,7 @@ typedef struct output {
 
 void output_free(output *out);
 
-unit unit_for_job(job *request, bool standard, bool early_inline);
+unit unit_for_job(job *request, bool standard, bool bare, bool early_inline);
 // Those of its own options that give it HIP's headers.
 strings unit_dialect_options(const unit *source);
 // Whether a macro is defined before HIP's header is read.

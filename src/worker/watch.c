@@ -169,6 +169,12 @@ bool watch_adopt(inputs needed) {
   return true;
 }
 
+bool watch_any_text(bool (*test)(bytes text)) {
+  for (const sighting *seen = current->seen; seen; seen = seen->hh.next)
+    if (input_is_users(&seen->input) && test(seen->text)) return true;
+  return false;
+}
+
 // The compiler read each file just after it was recorded. Had it changed since, the code might be
 // filed under content that it was not made from.
 static bool is_unchanged(sighting *seen) {

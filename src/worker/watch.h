@@ -25,6 +25,9 @@ const char *watch_end(inputs *found, file_texts *texts);
 // Records a prelude's inputs as if they had been read. Fails, with none recorded, if one differs.
 bool watch_adopt(inputs needed);
 
+// Whether any of the user's files that have been read so far passes the test.
+bool watch_any_text(bool (*test)(bytes text));
+
 // Each of COMgr's actions starts with clang's driver probing the system, which mostly does not
 // matter. What is looked up once the source is open does.
 void watch_action_starts(void);

@@ -38,6 +38,30 @@ START_TEST(a_wave_size_that_fails_to_apply_is_an_error) {
 }
 END_TEST
 
+START_TEST(recursion_fails_any_bound_on_scratch) {
+  const char *const text = "__device__ int f(int n) { return n < 2 ? n : f(n - 1) * f(n - 2); "
+                           "}\n__global__ void k(int *o) { *o = f(*o); }";
+  const kiln_metadata *kernel = COMPILED(.text = text)->kernels[0];
+  // LLVM 15 sets aside a fixed stack instead.
+  ck_assert(kernel->dynamic_stack || kernel->scratch > 4096);
+  reopen(NULL);
+  assert_contains(REFUSED(KILN_ERROR_COMPILE, .text = text, .expect = KILN_LIST("scratch=4096")),
+                  "scratch");
+  ck_assert(
+      !COMPILED(.text = STORE_VALUE, .params = KILN_LIST("VALUE"))->kernels[0]->dynamic_stack);
+}
+END_TEST
+
+START_TEST(a_setting_and_an_option_may_not_disagree) {
+  assert_contains(REFUSED(KILN_ERROR_INPUT, .text = "", .target = "gfx1030", .wave = 32,
+                          .options = KILN_LIST("-mwavefrontsize64")),
+                  "wave is 32");
+  assert_contains(REFUSED(KILN_ERROR_INPUT, .text = "", .cu_mode = KILN_CU_MODE_OFF,
+                          .options = KILN_LIST("-mcumode")),
+                  "cu_mode");
+}
+END_TEST
+
 static const char *const targets[] = {"gfx803",  "gfx906",  "gfx908",  "gfx90a",
                                       "gfx942",  "gfx950",  "gfx1010", "gfx1030",
                                       "gfx1100", "gfx1102", "gfx1151", "gfx1201"};
@@ -77,5 +101,7 @@ END_TEST
 void tests(TCase *all) {
   ADD(a_request_can_expect_each_measure);
   ADD(a_wave_size_that_fails_to_apply_is_an_error);
+  ADD(recursion_fails_any_bound_on_scratch);
+  ADD(a_setting_and_an_option_may_not_disagree);
   ADD(occupancy_is_what_llvm_reports);
 }

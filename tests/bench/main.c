@@ -69,6 +69,11 @@ static void keep_two_cpus(void) {
   require(sched_setaffinity(0, sizeof cpus, &cpus) == 0, "sched_setaffinity");
 }
 
+static bool wanted(const char *part) {
+  const char *parts = getenv("KILN_BENCH");
+  return !parts || strstr(parts, part);
+}
+
 int main(int argc, char **argv) {
   keep_two_cpus();
   work_folder = make_temporary_folder();
@@ -78,14 +83,14 @@ int main(int argc, char **argv) {
   require(hiprtc != NULL, "no toolchain; run 'kiln doctor'");
   printf("%s\n%-38s %9s %9s %7s %6s\n", hiprtc, "", "peer ms", "kiln ms", "ratio", "target");
   // First, while this process is small: a child's peak memory starts from its parent's.
-  bool met = !comgr_3 || bench_hit(comgr_3);
+  bool met = !wanted("hit") || !comgr_3 || bench_hit(comgr_3);
   if (!comgr_3) puts("hit, new process: skipped; tools/toolchains installs its peer, COMgr 3");
   // On a miss COMgr's cache only costs the peer time.
   setenv("AMD_COMGR_CACHE", "0", 1);
-  met &= bench_miss(hiprtc);
-  met &= bench_standard();
-  met &= bench_prewarm(hiprtc);
-  met &= bench_batches(hiprtc);
+  if (wanted("miss")) met &= bench_miss(hiprtc);
+  if (wanted("standard")) met &= bench_standard();
+  if (wanted("prewarm")) met &= bench_prewarm(hiprtc);
+  if (wanted("batches")) met &= bench_batches(hiprtc);
   remove_folder(work_folder);
   return !met;
 }

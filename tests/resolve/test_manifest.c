@@ -38,7 +38,7 @@ static const char *const mistakes[][2] = {
     {KERNEL "    args: [float a]\n    items: a\n", "m.yaml:5: in \"a\""},
     {KERNEL "    items: 1\n    grid: 1\n", "m.yaml:5: give items or grid"},
     {KERNEL "    block: [1, 1, 1, 1]\n", "m.yaml:4: block has more than 3"},
-    {KERNEL "    batch: 0\n", "m.yaml:4: batch is 0"},
+    {KERNEL "    batch: 0\n", "m.yaml:4: batch must be 1 or more"},
     {KERNEL "    params:\n      A: []\n", "m.yaml:5: A has no values"},
     {KERNEL "    params:\n      A: [[1]]\n", "m.yaml:5: A must be a single value"},
     {KERNEL "    params:\n      2A: 1\n", "m.yaml:5: the parameter name '2A'"},

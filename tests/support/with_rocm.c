@@ -17,7 +17,7 @@ const char *missing_header_of(const char *file) {
   kiln_error_clear(&error);
   kiln_close(k);
   // Where everything has been installed, a header that is not found is a fault.
-  return strstr(text, "is not installed") && !getenv("KILN_TEST_EVERYTHING") ? text : NULL;
+  return strstr(text, "not installed") && !getenv("KILN_TEST_EVERYTHING") ? text : NULL;
 }
 
 const char *prepare_suite(void) {

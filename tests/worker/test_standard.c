@@ -191,10 +191,49 @@ START_TEST(a_parameter_that_breaks_a_header_is_named) {
 }
 END_TEST
 
+START_TEST(a_source_can_set_the_switches_of_hips_header) {
+  const char *const asserting =
+      "#include <hip/hip_runtime.h>\n__global__ void k(int *o) { assert(*o != 0x1234567); }\n";
+  write_file("inc/config.h", "#define NDEBUG\n");
+  for (int again = 0; again < 3; again++) {
+    kiln_request request = *KILN_REQUEST(.text = asserting, .include = KILN_LIST("inc"),
+                                         .params = KILN_LIST(format("AGAIN=%d", again)),
+                                         .dialect = KILN_DIALECT_STANDARD);
+    ck_assert(code_has_constant(compiled(&request), 0x1234567));
+    EACH_TEXT(start, "#define NDEBUG\n", "#include <config.h>\n") {
+      request.text = format("%s%s", *start, asserting);
+      ck_assert(!code_has_constant(compiled(&request), 0x1234567));
+    }
+  }
+  COMPILED(.text = "#define NDEBUG\n__global__ void k(int *o) { *o = threadIdx.x; }",
+           .dialect = KILN_DIALECT_STANDARD);
+  if (!is_hip_5())
+    COMPILED(.text = "#define HIP_ENABLE_WARP_SYNC_BUILTINS\n#include "
+                     "<hip/hip_runtime.h>\n#include <cstdint>\n"
+                     "__global__ void k(int *o) { *o = __shfl_sync(~0ull, *o, 1); }");
+}
+END_TEST
+
+START_TEST(the_log_is_of_the_dialect_that_knows_the_names) {
+  const char *text = REFUSED(
+      KILN_ERROR_COMPILE,
+      .text =
+          "__device__ float missing();\n__global__ void k(float *o) { *o = missing() + FP_NAN; }");
+  assert_contains(text, "in the standard dialect");
+  assert_lacks(text, "undeclared");
+  assert_contains(REFUSED(KILN_ERROR_COMPILE, .text = STORE_VALUE, .params = KILN_LIST("VALUE=##")),
+                  "a parameter's value");
+  assert_contains(REFUSED(KILN_ERROR_COMPILE, .text = WITH_CSTDINT,
+                          .headers = KILN_HEADERS({"features.h", ""}),
+                          .dialect = KILN_DIALECT_STANDARD),
+                  "'features.h' hides");
+}
+END_TEST
+
 START_TEST(debug_information_names_no_folder) {
   const kiln_code *code = COMPILED(.file = INPUT("meaning.hip"), .options = KILN_LIST("-g"));
   ck_assert_uint_gt(find_section(code->data, ".debug_line").size, 0);
-  EACH_TEXT(folder, KILN_SOURCE_DIR, "kiln-worker", "comgr-")
+  EACH_TEXT(folder, KILN_SOURCE_DIR, "kiln-worker", "comgr-", "/.kiln/builtin")
     ck_assert_msg(!memmem(code->data, code->size, *folder, strlen(*folder)), "%s", *folder);
 }
 END_TEST
@@ -209,6 +248,8 @@ void tests(TCase *all) {
   ADD(macros_reach_the_headers_that_test_them);
   ADD(the_wave_size_reaches_headers_and_device_libraries);
   ADD(a_failure_names_its_cause);
+  ADD(a_source_can_set_the_switches_of_hips_header);
+  ADD(the_log_is_of_the_dialect_that_knows_the_names);
   ADD(a_parameter_that_breaks_a_header_is_named);
   ADD(debug_information_names_no_folder);
 }

@@ -44,6 +44,23 @@ static void add_options(json_t *fields, const char *const *option) {
   }
 }
 
+// There can be hundreds of system headers, so they share a row.
+static void add_files(json_t *fields, const kiln_sources *sources) {
+  size_t of_system = 0;
+  unsigned mixed = 0;
+  for (size_t i = 0; i < sources->count; i++) {
+    const kiln_source *file = &sources->files[i];
+    if (file->text) {
+      add(fields, i ? "header" : "", i ? file->name : "source",
+          json_sprintf("%.*s", SHORT_HASH, file->hash));
+    } else {
+      of_system++;
+      mixed += (unsigned)strtoul(strchr(file->hash, '\0') - 2 * sizeof mixed, NULL, 16);
+    }
+  }
+  if (of_system) add(fields, "", "system headers", json_sprintf("%zu, %08x", of_system, mixed));
+}
+
 static json_t *fields_of(const kiln_code *code, const kiln_sources *sources, bool by_name) {
   const kiln_entry *entry = code->entry;
   json_t *fields = json_object(), *params = json_of_params(entry->params), *value = NULL;
@@ -55,9 +72,7 @@ static json_t *fields_of(const kiln_code *code, const kiln_sources *sources, boo
   json_object_foreach(params, name, value) add(fields, "parameter", name, json_incref(value));
   json_decref(params);
   add_options(fields, code->options);
-  for (size_t i = 0; i < sources->count; i++)
-    add(fields, i ? "header" : "", i ? sources->files[i].name : "source",
-        json_sprintf("%.*s", SHORT_HASH, sources->files[i].hash));
+  add_files(fields, sources);
   add_number(fields, "", "size", code->size);
   add_number(fields, "", "calls", code->calls);
   for (size_t i = 0; i < code->kernel_count; i++)

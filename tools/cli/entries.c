@@ -32,11 +32,11 @@ static json_t *json_of_kernel(const kiln_code *code, const kiln_metadata *kernel
                                           json_of_text(arg->kind), "offset", arg->offset, "size",
                                           arg->size));
   }
-  return json_pack("{so so si si si si si si si si so so}", "name", json_of_text(kernel->name),
+  return json_pack("{so so si si si si si si si sb si so so}", "name", json_of_text(kernel->name),
                    "symbol", json_of_text(kernel->symbol), "wave_size", kernel->wave_size,
                    "max_block", kernel->max_block, "vgprs", kernel->vgprs, "agprs", kernel->agprs,
-                   "sgprs", kernel->sgprs, "lds", kernel->lds, "scratch", kernel->scratch, "spills",
-                   kernel->spills, "occupancy",
+                   "sgprs", kernel->sgprs, "lds", kernel->lds, "scratch", kernel->scratch,
+                   "dynamic_stack", kernel->dynamic_stack, "spills", kernel->spills, "occupancy",
                    json_of_occupancy(kiln_estimate_occupancy(code, kernel, 0)), "args", args);
 }
 
@@ -70,6 +70,7 @@ void print_kernel(const kiln_metadata *kernel) {
   print_text(stdout, kernel->name);
   printf(": wave%u, %u VGPRs, %u SGPRs, %u B LDS, %u B scratch", kernel->wave_size, kernel->vgprs,
          kernel->sgprs, kernel->lds, kernel->scratch);
+  if (kernel->dynamic_stack) fputs(" and a dynamic stack", stdout);
   if (kernel->spills) printf(", %u spills", kernel->spills);
   putchar('\n');
 }

@@ -5,6 +5,8 @@
 #endif
 #include <__clang_hip_runtime_wrapper.h>
 
+#ifndef __KILN_BARE__
+
 // Offline, hip_runtime.h refuses wave64 on RDNA, which HIPRTC allows. So its parts are read first,
 // and then its own text without a wave size.
 #if defined(__KILN_WAVE64_ON_RDNA__) && __has_include(<hip/amd_detail/amd_hip_runtime.h>)
@@ -24,3 +26,4 @@
 #endif
 
 #include <hip/hip_runtime.h>
+#endif
