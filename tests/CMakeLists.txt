@@ -17,6 +17,12 @@ add_executable(kiln-bench bench/main.c bench/batches.c bench/hit.c bench/miss.c 
 target_link_libraries(kiln-bench PRIVATE test_basics kiln m)
 add_dependencies(kiln-bench raw-hiprtc kiln_cli)
 
+# With the library inside it, it has to lie where the library does to find the worker.
+add_executable(kiln-bench-cache bench/cache.c)
+target_link_libraries(kiln-bench-cache PRIVATE test_basics kiln_core kiln_common)
+set_target_properties(kiln-bench-cache PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
+add_dependencies(kiln-bench-cache kiln_cli)
+
 add_library(fuzz_targets OBJECT fuzz/targets.c)
 target_link_libraries(fuzz_targets PUBLIC kiln_core)
 target_include_directories(fuzz_targets PUBLIC .)
@@ -42,7 +48,7 @@ target_compile_definitions(
          KILN_LIBDIR="${CMAKE_INSTALL_LIBDIR}"
          KILN_SANITIZE_FLAG="$<IF:$<BOOL:${KILN_SANITIZE}>,-fsanitize=address$<COMMA>undefined,-fno-sanitize=all>")
 
-add_library(test_units OBJECT support/units.c)
+add_library(test_units OBJECT support/units.c support/storing.c)
 target_link_libraries(test_units PUBLIC test_suite kiln_core)
 add_library(test_compiling OBJECT support/compiling.c support/launching.c)
 target_link_libraries(test_compiling PUBLIC test_suite)

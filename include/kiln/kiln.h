@@ -71,7 +71,8 @@ typedef enum kiln_status {
   KILN_ERROR_CANCELLED,
   KILN_ERROR_SYSTEM, /* memory, processes or files ran out */
   KILN_ERROR_NO_DEVICE,
-  KILN_ERROR_DEVICE /* the HIP runtime or the CUDA driver failed */
+  KILN_ERROR_DEVICE, /* the HIP runtime or the CUDA driver failed */
+  KILN_ERROR_MEMORY  /* the compiler ran past the workers' memory limit */
 } kiln_status;
 
 /* KILN_OK for NULL. */
@@ -117,9 +118,18 @@ typedef struct kiln_options {
    * Without it kiln prints nothing, unless $KILN_LOG names a level for standard error. */
   void (*on_log)(void *user, kiln_log_level level, const char *message) KILN_ZERO_;
   void *user KILN_ZERO_;
+  /* The most bytes that the cache may take on disk. Default: $KILN_CACHE_LIMIT, else 4 GiB. */
+  uint64_t cache_limit KILN_ZERO_;
+  /* The most resident bytes that one compiler may take. Default: $KILN_WORKER_MEMORY, else half of
+   * the memory that the process may use. */
+  uint64_t worker_memory KILN_ZERO_;
 } kiln_options;
 
 #define KILN_OPTIONS(...) KILN_STRUCT_(kiln_options, __VA_ARGS__)
+
+/* Reads a size as those variables take it: "4096", "500M" or "1.5GiB" in powers of 1024, and
+ * "500MB" in powers of 1000. Returns false for anything else. */
+KILN_API bool kiln_parse_size(const char *text, uint64_t *size);
 
 /* `options` may be NULL. Starts no process or thread, and needs neither a toolchain nor a cache
  * that works. Close the handle with kiln_close. */
@@ -251,6 +261,7 @@ typedef struct kiln_entry {
   size_t size;               /* of the code object */
   int64_t created;           /* seconds since 1970 */
   double compile_seconds;
+  int64_t used; /* when it was last made or hit, likewise in seconds since 1970 */
 } kiln_entry;
 
 typedef enum kiln_origin { KILN_ORIGIN_COMPILED, KILN_ORIGIN_MEMORY, KILN_ORIGIN_DISK } kiln_origin;
@@ -485,6 +496,47 @@ KILN_API kiln_counts kiln_prewarm(kiln *k, const kiln_prewarm_options *options, 
 KILN_API bool kiln_list(kiln *k, bool (*visit)(void *user, const kiln_entry *entry), void *user,
                         kiln_error **error);
 
+typedef enum kiln_order {
+  KILN_ORDER_AGE, /* oldest first */
+  KILN_ORDER_USE, /* least recently used first */
+  KILN_ORDER_SIZE,
+  KILN_ORDER_KERNEL,
+  KILN_ORDER_TARGET,
+  KILN_ORDER_PARAMS /* numbers by their value */
+} kiln_order;
+
+/* Chooses the entries that meet every field that is set. */
+typedef struct kiln_filter {
+  KILN_SIZE_(kiln_filter);
+  /* The start of a key. */
+  const char *key KILN_ZERO_;
+  /* These two take the shell's wildcards. A processor matches with any features. */
+  const char *kernel KILN_ZERO_;
+  const char *target KILN_ZERO_;
+  /* "NAME=VALUE", or "NAME" for any value. Ends in NULL. */
+  const char *const *params KILN_ZERO_;
+  /* The start of a toolchain's identity. */
+  const char *toolchain KILN_ZERO_;
+  /* Seconds since the compile, and since the last use. */
+  double older_than KILN_ZERO_;
+  double newer_than KILN_ZERO_;
+  double unused_for KILN_ZERO_;
+  /* Bytes of code. */
+  uint64_t larger_than KILN_ZERO_;
+  uint64_t smaller_than KILN_ZERO_;
+  /* For listing. KILN_ORDER_PARAMS goes by `order_param` alone, if that is set. */
+  kiln_order order KILN_ZERO_;
+  const char *order_param KILN_ZERO_;
+  bool reverse KILN_ZERO_;
+} kiln_filter;
+
+#define KILN_FILTER(...) KILN_STRUCT_(kiln_filter, __VA_ARGS__)
+
+/* kiln_list for the entries that a filter chooses, in its order. `filter` may be NULL. */
+KILN_API bool kiln_select(kiln *k, const kiln_filter *filter,
+                          bool (*visit)(void *user, const kiln_entry *entry), void *user,
+                          kiln_error **error);
+
 /* Returns the entry whose key starts with `key`, fresh or not. Free it with kiln_code_free. */
 KILN_API const kiln_code *kiln_find(kiln *k, const char *key, kiln_error **error);
 
@@ -522,6 +574,67 @@ typedef struct kiln_occupancy {
 KILN_API kiln_occupancy kiln_estimate_occupancy(const kiln_code *code, const kiln_metadata *kernel,
                                                 unsigned block_threads);
 
+/* Why a request misses: what sets it apart from the nearest entry. Where several things do, the
+ * first in this order counts. */
+typedef enum kiln_cause {
+  KILN_CAUSE_NEW,       /* no entry has its name or its source */
+  KILN_CAUSE_PARAMETER, /* or a template's instance */
+  KILN_CAUSE_TARGET,
+  KILN_CAUSE_SOURCE,
+  KILN_CAUSE_OPTION,
+  KILN_CAUSE_ENVIRONMENT,
+  KILN_CAUSE_TOOLCHAIN,
+  KILN_CAUSE_HEADER,
+  KILN_CAUSE_FAULT /* its entry is damaged, or the cache cannot be read */
+} kiln_cause;
+
+/* What can go wrong and cost only time. */
+typedef enum kiln_fault {
+  KILN_FAULT_NO_FOLDER,
+  KILN_FAULT_READ_ONLY,
+  KILN_FAULT_DISK_FULL,
+  KILN_FAULT_LOCKED,
+  KILN_FAULT_DAMAGED_FILE,
+  KILN_FAULT_DELETED_FILE,
+  KILN_FAULT_DAMAGED_ENTRY, /* or prelude */
+  KILN_FAULT_FOREIGN_FILE,  /* a newer kiln's, another program's or another user's */
+  KILN_FAULT_WORKER_DIED,
+  KILN_FAULT_OTHER
+} kiln_fault;
+
+/* Constants such as "header" and "disk_full"; NULL past the last. */
+KILN_API const char *kiln_cause_name(kiln_cause cause);
+KILN_API const char *kiln_fault_name(kiln_fault fault);
+
+typedef struct kiln_difference {
+  kiln_cause cause;
+  const char *name; /* of the parameter, file, option or variable; else "" */
+  const char *was;  /* in the entry: a value or a file's hash; NULL if it was not there */
+  const char *now;
+} kiln_difference;
+
+typedef struct kiln_explanation {
+  bool hit;
+  kiln_cause cause;        /* of a miss */
+  const kiln_entry *entry; /* the hit, else the nearest, else NULL */
+  const kiln_difference *differences;
+  size_t difference_count;
+} kiln_explanation;
+
+/* Says whether the cache on disk has the request's code, and if not, why. It compiles nothing, and
+ * counts no hit. Free the result with kiln_explanation_free. */
+KILN_API const kiln_explanation *kiln_why(kiln *k, const kiln_request *request, kiln_error **error);
+/* Accepts NULL. */
+KILN_API void kiln_explanation_free(const kiln_explanation *explanation);
+
+typedef struct kiln_usage {
+  uint64_t hits;
+  double saved_seconds; /* what the entries that were hit took to compile */
+  uint64_t evictions;
+  uint64_t misses[16]; /* by kiln_cause */
+  uint64_t faults[16]; /* by kiln_fault */
+} kiln_usage;
+
 typedef struct kiln_stats {
   KILN_SIZE_(kiln_stats);
   /* The cache on disk. */
@@ -539,6 +652,11 @@ typedef struct kiln_stats {
   uint64_t compiles_with_prelude KILN_ZERO_;
   uint64_t workers_started KILN_ZERO_;
   uint64_t modules_loaded KILN_ZERO_; /* now */
+  kiln_usage own_usage KILN_ZERO_;
+  /* All that have used the cache. Another handle's latest seconds may be missing until it closes.
+   */
+  kiln_usage usage KILN_ZERO_;
+  uint64_t cache_limit KILN_ZERO_;
 } kiln_stats;
 
 /* Fills `stats`, whose struct_size the caller has set. If the cache cannot be read, that is an
@@ -571,6 +689,44 @@ typedef struct kiln_setup {
 KILN_API const kiln_setup *kiln_get_setup(kiln *k, kiln_error **error);
 /* Accepts NULL. */
 KILN_API void kiln_setup_free(const kiln_setup *setup);
+
+/* ---- Maintaining ----
+ *
+ * Other threads and processes may go on using the cache meanwhile. */
+
+typedef struct kiln_removed {
+  uint64_t entries;
+  uint64_t preludes;
+  uint64_t bytes; /* by which the file shrank */
+} kiln_removed;
+
+/* Deletes the entries that the filter chooses, or all for NULL, and gives the space back. Preludes
+ * go too if it sets no more than `toolchain`, `older_than` and `unused_for`. */
+KILN_API kiln_removed kiln_remove(kiln *k, const kiln_filter *filter, kiln_error **error);
+/* The same, but least recently used first, and only until the cache fits in `size` bytes. */
+KILN_API kiln_removed kiln_prune(kiln *k, const kiln_filter *filter, uint64_t size,
+                                 kiln_error **error);
+
+typedef struct kiln_verify_options {
+  KILN_SIZE_(kiln_verify_options);
+  /* Deletes what is damaged. A damaged file is set aside, and what is intact is copied from it. */
+  bool repair KILN_ZERO_;
+  /* Called on the caller's thread. */
+  void (*on_problem)(void *user, const char *problem) KILN_ZERO_;
+  void *user KILN_ZERO_;
+} kiln_verify_options;
+
+#define KILN_VERIFY(...) KILN_STRUCT_(kiln_verify_options, __VA_ARGS__)
+
+typedef struct kiln_verdict {
+  uint64_t entries; /* that are intact */
+  uint64_t preludes;
+  uint64_t problems;
+} kiln_verdict;
+
+/* Checks the file's structure and every entry, source and prelude. Damage does not set `error`.
+ * `options` may be NULL. */
+KILN_API kiln_verdict kiln_verify(kiln *k, const kiln_verify_options *options, kiln_error **error);
 
 #ifdef __cplusplus
 }

@@ -93,13 +93,12 @@ static tasks compile_together(batch *self, worker *assigned, tasks variants) {
   kiln_error *error = NULL;
   job *joined = join(variants);
   if (!joined) return (tasks){0};
-  miss state = {
-      k,
-      assigned,
-      toolchain_in_worker(k, PLATFORM_AMD, assigned, joined, &self->work.cancelled, &error),
-      &self->work.cancelled,
-      .use_prelude = true,
-      .among_many = true};
+  miss state = {k,
+                assigned,
+                toolchain_in_worker(k, PLATFORM_AMD, &self->work, assigned, joined, &error),
+                &self->work.cancelled,
+                .use_prelude = true,
+                .among_many = true};
   tasks again = {0};
   if (state.tools && miss_compile(&state, joined, &error)) {
     keep_all(&state, joined, variants);
@@ -115,9 +114,28 @@ static tasks compile_together(batch *self, worker *assigned, tasks variants) {
   return again;
 }
 
+typedef struct gathering {
+  batch *group;
+  tasks missing;
+} gathering;
+
+static bool drop_settled(void *user) {
+  gathering *state = user;
+  tasks rest = {0};
+  EACH(variant, state->missing)
+    if (!task_is_settled(*variant)) PUSH(&state->group->memory, rest, *variant);
+  state->missing = rest;
+  return !rest.count;
+}
+
+// Another prewarm makes the same batches, so the first variant's key stands for all. The others'
+// are taken so that single requests wait too.
 static void run_batch(work *item, worker *assigned) {
   batch *self = OWNER_OF(item, batch, work);
-  for (tasks variants = {self->variants.items, self->variants.count}; variants.count > 1;)
+  gathering state = {self, {self->variants.items, self->variants.count}};
+  if (turn_take_key(item->turn, &item->key, drop_settled, &state, &item->cancelled)) return;
+  EACH(variant, state.missing) turn_try_key(item->turn, &(*variant)->request->hash);
+  for (tasks variants = state.missing; variants.count > 1;)
     variants = compile_together(self, assigned, variants);
 }
 

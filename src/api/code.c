@@ -6,6 +6,7 @@ typedef VECTOR(const kiln_metadata *) kernel_list;
 
 typedef struct code_view {
   arena memory;
+  atomic_uint references;
   entry *shared;
   kiln_code code;
 } code_view;
@@ -101,6 +102,7 @@ const kiln_code *code_new(entry *shared, const job *request, kiln_origin origin,
   EACH(kernel, shared->kernels) PUSH(memory, kernels, kernel);
   EACH(read, shared->inputs)
     if (read->kind == INPUT_FILE) PUSH(memory, files, job_show_paths(request, memory, read->path));
+  atomic_init(&view->references, 1);
   view->shared = entry_retain(shared);
   view->code = (kiln_code){.data = shared->code.data,
                            .size = shared->code.size,
@@ -120,11 +122,21 @@ const kiln_code *code_new(entry *shared, const job *request, kiln_origin origin,
   return NULL;
 }
 
-const entry *code_entry(const kiln_code *code) { return OWNER_OF(code, code_view, code)->shared; }
+entry *code_entry(const kiln_code *code) { return OWNER_OF(code, code_view, code)->shared; }
+
+const kiln_code *code_retain(const kiln_code *code) {
+  OWNER_OF(code, code_view, code)->references++;
+  return code;
+}
+
+size_t code_size_of_view(const kiln_code *code) {
+  return arena_size(&OWNER_OF(code, code_view, code)->memory);
+}
 
 void kiln_code_free(const kiln_code *code) {
   if (!code) return;
   code_view *view = OWNER_OF(code, code_view, code);
+  if (--view->references) return;
   entry_release(view->shared);
   arena_free(&view->memory);
 }

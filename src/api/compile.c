@@ -1,12 +1,47 @@
 // The public calls that compile.
+#include "api/code.h"
+#include "api/fingerprint.h"
 #include "api/task.h"
 
 #include <stdlib.h>
 
+static void leave_shortcut(kiln_task *task, bytes fingerprint, bool source_is_file,
+                           evidence *seen) {
+  kiln_error *error = NULL;
+  if (evidence_add_job(seen, task->request, source_is_file)) {
+    const kiln_code *code = code_new(task->found, task->request, KILN_ORIGIN_MEMORY, &error);
+    if (code)
+      shortcuts_add(task->k, fingerprint, code, task->request->target.platform, task->tools, seen);
+  }
+  kiln_error_clear(&error);
+}
+
+// Returns the code if there is a shortcut to it, and otherwise starts a task.
+static const kiln_code *ask(kiln *k, const kiln_request *request, task_mode mode, kiln_task **task,
+                            kiln_error **error) {
+  kiln_request ours = {0};
+  if (!handle_copy_struct(&ours, sizeof ours, request, "kiln_request", error)) return NULL;
+  buffer fingerprint = {0};
+  fingerprint_request(&ours, NULL, NULL, &fingerprint);
+  const kiln_code *code = fingerprint.size ? shortcuts_find(k, buffer_bytes(&fingerprint)) : NULL;
+  if (!code) {
+    evidence seen = {0};
+    *task = task_start(k, &ours, (task_plan){mode, .seen = &seen}, error);
+    if (seen.complete && fingerprint.size)
+      leave_shortcut(*task, buffer_bytes(&fingerprint), !ours.text, &seen);
+    arena_free(&seen.memory);
+    shortcuts_limit(k);
+  }
+  buffer_free(&fingerprint);
+  return code;
+}
+
 static kiln_task *start(kiln *k, const kiln_request *request, task_mode mode, kiln_error **error) {
   if (!handle_is_usable(k, error)) return NULL;
   kiln_error *cause = NULL;
-  kiln_task *task = task_start(k, request, mode, &cause);
+  kiln_task *task = NULL;
+  const kiln_code *code = ask(k, request, mode, &task, &cause);
+  if (code) task = task_with_code(code, &cause);
   error_move(error, cause);
   return task;
 }
@@ -23,7 +58,13 @@ const kiln_code *kiln_task_wait(kiln_task *task, kiln_error **error) {
 }
 
 const kiln_code *kiln_compile(kiln *k, const kiln_request *request, kiln_error **error) {
-  return kiln_task_wait(kiln_compile_async(k, request, error), error);
+  if (!handle_is_usable(k, error)) return NULL;
+  kiln_error *cause = NULL;
+  kiln_task *task = NULL;
+  const kiln_code *code = ask(k, request, TASK_ALONE, &task, &cause);
+  if (task) code = task_finish(task, &cause);
+  if (cause) error_move(error, cause);
+  return code;
 }
 
 size_t kiln_compile_many(kiln *k, const kiln_request *requests, size_t count,

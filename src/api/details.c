@@ -3,6 +3,7 @@
 #include "api/toolchains.h"
 #include "compile/session.h"
 #include "model/occupancy.h"
+#include "store/inspection.h"
 
 #include <stdlib.h>
 
@@ -70,7 +71,7 @@ typedef struct disassembling {
 static void run_disassembling(work *self, worker *assigned) {
   disassembling *state = (disassembling *)self;
   const toolchain *tools =
-      toolchain_in_worker(state->k, PLATFORM_AMD, assigned, NULL, &self->cancelled, &state->error);
+      toolchain_in_worker(state->k, PLATFORM_AMD, self, assigned, NULL, &state->error);
   if (!tools || !toolchain_check_target(tools, &state->built_for, &state->error)) return;
   arena memory = {0};
   targeted_code wanted = {state->built_for.id, {state->code->data, state->code->size}};

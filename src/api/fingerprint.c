@@ -26,17 +26,21 @@ static void add_content(buffer *out, const char *text) {
 
 static void add_variable(void *user, const char *variable) { add_text(user, variable); }
 
-void fingerprint_request(const kiln_request *request, const gpu *device, buffer *out) {
-  if (!request->text || request->kernel || request->file) return;
-  const uint64_t numbers[] = {(uintptr_t)device,    request->language, request->compiler,
-                              request->dialect,     request->wave,     request->cu_mode,
-                              request->early_inline};
+void fingerprint_request(const kiln_request *request, const gpu *device, const toolchain *tools,
+                         buffer *out) {
+  if (!(request->timeout_seconds >= 0)) return;
+  const uint64_t numbers[] = {(uintptr_t)device, (uintptr_t)tools,  request->text != NULL,
+                              request->language, request->compiler, request->dialect,
+                              request->wave,     request->cu_mode,  request->early_inline};
   buffer_add(out, numbers, sizeof numbers);
-  add_content(out, request->text);
+  if (request->text) add_content(out, request->text);
+  add_text(out, request->kernel);
+  add_text(out, request->file);
   add_text(out, request->name);
   add_text(out, request->target);
   for (const kiln_header *header = request->headers; header && header->name; header++) {
     add_text(out, header->name);
+    if (!header->text) out->failed = true;
     if (header->text) add_content(out, header->text);
   }
   add_text(out, NULL);
@@ -53,8 +57,5 @@ bool fingerprint_suffices(const job *request, const entry *found) {
   char path[PATH_MAX];
   EACH(needed, found->inputs)
     if (job_real_path(request, needed->path, path)) return false;
-  // What -include means depends on the files in the working directory.
-  EACH(option, request->options)
-    if (text_starts_any(*option, KILN_LIST("-include", "-imacros"))) return false;
-  return !found->unkeepable;
+  return !*request->roots.items[0].path && !request->probed_files && !found->unkeepable;
 }

@@ -10,6 +10,7 @@ static void before_fork(void) {
   pthread_mutex_lock(&lock);
   kiln *k = NULL;
   DL_FOREACH(open_handles, k) {
+    shortcuts_lock(&k->shortcuts);
     pthread_mutex_lock(&k->lock);
     pool_before_fork(&k->workers);
     store_before_fork(&k->cache);
@@ -19,7 +20,7 @@ static void before_fork(void) {
 static void after_fork(bool in_child) {
   kiln *k = NULL;
   DL_FOREACH(open_handles, k) {
-    store_after_fork(&k->cache);
+    store_after_fork(&k->cache, in_child);
     pool_after_fork(&k->workers, in_child);
     if (in_child) {
       k->claimed_preludes.count = 0;
@@ -28,6 +29,7 @@ static void after_fork(bool in_child) {
       kernel_table_init(&k->loaded, k->loaded.limit);
     }
     pthread_mutex_unlock(&k->lock);
+    shortcuts_unlock(&k->shortcuts);
   }
   pthread_mutex_unlock(&lock);
 }
@@ -35,6 +37,14 @@ static void after_fork(bool in_child) {
 static void after_fork_in_parent(void) { after_fork(false); }
 
 static void after_fork_in_child(void) { after_fork(true); }
+
+// Many programs exit without closing their handle, and what they hit would look unused.
+__attribute__((destructor)) static void write_usage_at_exit(void) {
+  if (pthread_mutex_trylock(&lock) != 0) return;
+  kiln *k = NULL;
+  DL_FOREACH(open_handles, k) usage_write_if_free(&k->cache.usage);
+  pthread_mutex_unlock(&lock);
+}
 
 static void register_handlers(void) {
   pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);

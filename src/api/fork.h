@@ -1,4 +1,5 @@
-// Keeps open handles usable on both sides of a fork. That takes a global list of them.
+// Keeps open handles usable on both sides of a fork, and saves their counts at exit. That takes a
+// global list of them.
 #pragma once
 
 #include "api/handle.h"

@@ -1,12 +1,15 @@
 // From a request to a kernel on the current device.
+#include "api/code.h"
 #include "api/fingerprint.h"
 #include "api/task.h"
+#include "api/toolchains.h"
+#include "base/clock.h"
 
 // Returns the finished task, or NULL with an error.
 static kiln_task *ask(kiln *k, kiln_request request, const char *id, task_mode mode,
                       kiln_error **error) {
   request.target = id;
-  kiln_task *task = task_start(k, &request, mode, error);
+  kiln_task *task = task_start(k, &request, (task_plan){mode}, error);
   if (task) task_await(task);
   return task;
 }
@@ -73,10 +76,12 @@ kiln_kernel *kiln_get(kiln *k, const kiln_request *request, kiln_error **error) 
                           : NULL;
   if (device) {
     buffer fingerprint = {0};
-    ours.struct_size = sizeof ours;
-    fingerprint_request(&ours, device, &fingerprint);
+    const double now = clock_now();
+    const toolchain *tools = toolchain_lately(k, device->target.platform, now);
+    if (tools) fingerprint_request(&ours, device, tools, &fingerprint);
     if (fingerprint.size)
       kernel = kernel_table_find_request(&k->loaded, buffer_bytes(&fingerprint));
+    if (kernel) handle_count_hit(k, code_entry(kernel->code), KILN_ORIGIN_MEMORY, now);
     if (!kernel) kernel = load(k, &ours, device, buffer_bytes(&fingerprint), &cause);
     buffer_free(&fingerprint);
   }

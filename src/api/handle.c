@@ -12,6 +12,13 @@ bool handle_is_usable(const kiln *k, kiln_error **error) {
   return k != NULL;
 }
 
+void handle_count_hit(kiln *k, entry *found, kiln_origin origin, double now) {
+  store_count_hit(&k->cache, found, origin, now);
+  if (k->log.level >= KILN_LOG_DEBUG)
+    log_at(&k->log, KILN_LOG_DEBUG, "hit %s: %s for %s", found->summary.key, found->summary.kernel,
+           found->summary.target);
+}
+
 bool handle_copy_struct(void *ours, size_t our_size, const void *theirs, const char *what,
                         kiln_error **error) {
   enum { LARGEST_STRUCT = 4096 };
@@ -31,7 +38,15 @@ static const char *given_or_from(const char *given, const char *variable) {
   return given && *given ? given : environment_value(variable);
 }
 
-static bool set_up(kiln *k, const kiln_options *options, kiln_error **error) {
+static uint64_t given_size_or_from(kiln *k, uint64_t given, const char *variable) {
+  const char *text = given ? NULL : environment_value(variable);
+  if (text && !(kiln_parse_size(text, &given) && given))
+    log_at(&k->log, KILN_LOG_WARNING, "%s is '%s'; it takes a size above 0, such as 500M or 8G",
+           variable, text);
+  return given;
+}
+
+static bool set_up(kiln *k, kiln_options *options, kiln_error **error) {
   arena *memory = &k->memory;
   const char *prefix = given_or_from(options->rocm, "KILN_ROCM");
   const char *cuda = given_or_from(options->cuda, "KILN_CUDA");
@@ -42,8 +57,11 @@ static bool set_up(kiln *k, const kiln_options *options, kiln_error **error) {
   gpus_init(&k->gpus);
   kernel_table_init(&k->loaded, options->kernel_limit);
   k->worker_program = discover_worker(memory);
+  k->worker_memory = given_size_or_from(k, options->worker_memory, MEMORY_LIMIT_VARIABLE);
+  options->cache_limit = given_size_or_from(k, options->cache_limit, "KILN_CACHE_LIMIT");
   store_init(&k->cache, memory, options, &k->log);
-  pool_init(&k->workers, options->workers, options->idle_seconds);
+  shortcuts_init(&k->shortcuts);
+  pool_init(&k->workers, options->workers, options->idle_seconds, k->cache.disk.place.locks);
   if (!target_rules_read(memory, given_or_from(options->target_rules, "KILN_TARGET_RULES"),
                          &k->rules, error))
     return false;
@@ -73,6 +91,7 @@ void kiln_close(kiln *k) {
   gpus_free(&k->gpus);
   pool_free(&k->workers);
   fork_unwatch(k);
+  shortcuts_clear(&k->shortcuts);
   store_free(&k->cache);
   arena_free(&k->memory);
 }

@@ -3,6 +3,7 @@
 
 #include "api/gpus.h"
 #include "api/kernels.h"
+#include "api/shortcuts.h"
 #include "compile/pool.h"
 #include "resolve/resolve.h"
 #include "store/store.h"
@@ -12,6 +13,7 @@ typedef struct toolchains {
   const char *prefix; // asked for, or NULL
   const toolchain_site *site;
   const toolchain *_Atomic current;
+  _Atomic double trusted_until; // on clock_now
 } toolchains;
 
 struct kiln {
@@ -20,7 +22,9 @@ struct kiln {
   const manifest *kernels;
   target_rules rules;
   const char *worker_program;
+  uint64_t worker_memory;
   store cache;
+  shortcuts shortcuts;
   pool workers;
   gpus gpus;
   kernel_table loaded;
@@ -30,13 +34,15 @@ struct kiln {
   VECTOR(digest) claimed_preludes; // being made, or not to be tried again
 
   struct {
-    _Atomic uint64_t memory_hits, disk_hits, compiles, compiles_with_prelude, workers_started;
+    _Atomic uint64_t compiles, compiles_with_prelude, workers_started;
   } counts;
   struct kiln *prev, *next; // among the open handles
 };
 
 // The start of every public call: whether to go on, given the caller's handle and error.
 bool handle_is_usable(const kiln *k, kiln_error **error);
+// `now` is from clock_now.
+void handle_count_hit(kiln *k, entry *found, kiln_origin origin, double now);
 // Copies a caller's struct, which may be from an older or a newer header, into a zeroed one of
 // ours.
 bool handle_copy_struct(void *ours, size_t our_size, const void *theirs, const char *what,

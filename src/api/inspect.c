@@ -1,21 +1,43 @@
-// The public calls that look into the cache.
+// The public calls that look into the cache and maintain it.
 #include "api/code.h"
 #include "api/handle.h"
 
+#include "store/filter.h"
+#include "store/inspection.h"
+#include "store/listing.h"
+#include "store/verify.h"
+
 #include <sys/param.h>
+
+static bool take_filter(kiln_filter *ours, const kiln_filter *theirs, target *scratch,
+                        kiln_error **error) {
+  return handle_copy_struct(ours, sizeof *ours, theirs, "kiln_filter", error) &&
+         filter_prepare(ours, scratch, error);
+}
+
+bool kiln_select(kiln *k, const kiln_filter *filter,
+                 bool (*visit)(void *user, const kiln_entry *entry), void *user,
+                 kiln_error **error) {
+  if (!handle_is_usable(k, error)) return false;
+  kiln_error *cause = NULL;
+  kiln_filter ours = {0};
+  target scratch;
+  store_catch_up(&k->cache);
+  const bool listed = take_filter(&ours, filter, &scratch, &cause) &&
+                      listing_visit(&k->cache.disk, &ours, visit, user, &cause);
+  error_move(error, cause);
+  return listed;
+}
 
 bool kiln_list(kiln *k, bool (*visit)(void *user, const kiln_entry *entry), void *user,
                kiln_error **error) {
-  if (!handle_is_usable(k, error)) return false;
-  kiln_error *cause = NULL;
-  const bool listed = entries_list(&k->cache.disk, visit, user, &cause);
-  error_move(error, cause);
-  return listed;
+  return kiln_select(k, NULL, visit, user, error);
 }
 
 const kiln_code *kiln_find(kiln *k, const char *key, kiln_error **error) {
   if (!handle_is_usable(k, error)) return NULL;
   kiln_error *cause = NULL;
+  store_catch_up(&k->cache);
   entry *found = store_find_key(&k->cache, key ? key : "", &cause);
   const kiln_code *code = found ? code_new(found, NULL, KILN_ORIGIN_DISK, &cause) : NULL;
   entry_release(found);
@@ -27,16 +49,51 @@ bool kiln_get_stats(kiln *k, kiln_stats *stats, kiln_error **error) {
   if (!handle_is_usable(k, error)) return false;
   kiln_error *cause = NULL;
   kiln_stats ours = {.struct_size = stats->struct_size,
-                     .memory_hits = k->counts.memory_hits,
-                     .disk_hits = k->counts.disk_hits,
+
                      .compiles = k->counts.compiles,
                      .compiles_with_prelude = k->counts.compiles_with_prelude,
                      .workers_started = k->counts.workers_started,
                      .modules_loaded = k->loaded.module_count};
   if (!stats->struct_size)
     error_set(&cause, KILN_ERROR_INPUT, "struct_size is not set to sizeof(kiln_stats)");
+  database_refresh(&k->cache.disk);
   const bool measured = store_measure(&k->cache, &ours, &cause);
   memcpy(stats, &ours, MIN(stats->struct_size, sizeof ours));
   error_move(error, cause);
   return measured;
+}
+
+// Or this handle would go on serving what was deleted, and never store it again.
+static void forget_code_in_memory(kiln *k) {
+  memory_cache_clear(&k->cache.memory);
+  shortcuts_clear(&k->shortcuts);
+}
+
+kiln_removed kiln_prune(kiln *k, const kiln_filter *filter, uint64_t size, kiln_error **error) {
+  kiln_removed removed = {0};
+  if (!handle_is_usable(k, error)) return removed;
+  kiln_error *cause = NULL;
+  kiln_filter ours = {0};
+  target scratch;
+  if (take_filter(&ours, filter, &scratch, &cause))
+    removed = listing_remove(&k->cache.disk, &ours, size, &cause);
+  if (removed.entries) forget_code_in_memory(k);
+  error_move(error, cause);
+  return removed;
+}
+
+kiln_removed kiln_remove(kiln *k, const kiln_filter *filter, kiln_error **error) {
+  return kiln_prune(k, filter, 0, error);
+}
+
+kiln_verdict kiln_verify(kiln *k, const kiln_verify_options *options, kiln_error **error) {
+  kiln_verdict verdict = {0};
+  if (!handle_is_usable(k, error)) return verdict;
+  kiln_error *cause = NULL;
+  kiln_verify_options ours = {0};
+  if (handle_copy_struct(&ours, sizeof ours, options, "kiln_verify_options", &cause))
+    verdict = verify_database(&k->cache.disk, &ours, &cause);
+  if (ours.repair && verdict.problems) forget_code_in_memory(k);
+  error_move(error, cause);
+  return verdict;
 }

@@ -2,6 +2,7 @@
 
 #include "api/preludes.h"
 #include "base/clock.h"
+#include "store/nearest.h"
 
 bool miss_compile(miss *state, job *request, kiln_error **error) {
   prelude_need need = {state->k, request, state->tools, state->among_many};
@@ -27,6 +28,16 @@ static entry *new_entry(const miss *state, const job *request, bytes record, kil
   return NULL;
 }
 
+static kiln_cause count_miss(kiln *k, const job *request, const toolchain *tools) {
+  kiln_error *error = NULL;
+  comparison *nearest = nearest_find(&k->cache, request, &tools->identity, false, &error);
+  const kiln_cause cause = error ? KILN_CAUSE_FAULT : comparison_cause(nearest);
+  usage_count(&k->cache.usage, COUNTER_MISSES + cause, 1);
+  comparison_free(nearest);
+  kiln_error_clear(&error);
+  return cause;
+}
+
 entry *miss_keep(const miss *state, const job *request, bytes record, kiln_error **error) {
   kiln *k = state->k;
   const result *compiled = &state->compiled;
@@ -34,9 +45,11 @@ entry *miss_keep(const miss *state, const job *request, bytes record, kiln_error
   if (!made) return NULL;
   k->counts.compiles++;
   k->counts.compiles_with_prelude += compiled->used_prelude;
-  log_at(&k->log, KILN_LOG_INFO, "compiled %s: %s for %s in %.0f ms%s", made->summary.key,
-         request->kernel, request->target.id, 1e3 * made->summary.compile_seconds,
-         compiled->used_prelude ? ", with a prelude" : "");
+  const kiln_cause cause = count_miss(k, request, state->tools);
+  log_at(&k->log, KILN_LOG_INFO, "compiled %s: %s for %s in %.0f ms%s (cause: %s)",
+         made->summary.key, request->kernel, request->target.id,
+         1e3 * made->summary.compile_seconds, compiled->used_prelude ? ", with a prelude" : "",
+         kiln_cause_name(cause));
   made->unkeepable = *compiled->unkeepable;
   if (made->unkeepable)
     made->not_stored =

@@ -10,6 +10,7 @@ enum { PRELUDE_SECONDS = 60 };
 typedef struct making {
   work work; // its key is the prelude's
   prelude_need need;
+  bool replaces_stale;
 } making;
 
 // Returns whether the claim changed hands as asked.
@@ -33,12 +34,30 @@ static void keep_prelude(void *user, const digest *key, bytes prelude) {
   log_at(&need->k->log, KILN_LOG_INFO, "made a prelude for %s", need->request->target.id);
 }
 
+// Many processes may lack the same prelude at once. The one that makes it saves them all time, so
+// it does not queue behind them.
+static bool is_left_to_this_process(making *task) {
+  const prelude_need *need = &task->need;
+  if (!turn_try_key(task->work.turn, &task->work.key)) return false;
+  arena memory = {0};
+  const bool stored =
+      !task->replaces_stale &&
+      store_find_prelude(&need->k->cache, &need->tools->identity, &task->work.key, &memory).size;
+  arena_free(&memory);
+  if (!stored) turn_take_cpu(task->work.turn, true, &task->work.cancelled);
+  return !stored;
+}
+
 static void run_making(work *self, worker *assigned) {
   prelude_need *need = &((making *)self)->need;
+  if (!is_left_to_this_process((making *)self)) {
+    set_claim(need, &self->key, false);
+    return;
+  }
   arena memory = {0};
   kiln_error *error = NULL;
   const toolchain *tools =
-      toolchain_in_worker(need->k, PLATFORM_AMD, assigned, need->request, NULL, &error);
+      toolchain_in_worker(need->k, PLATFORM_AMD, self, assigned, need->request, &error);
   if (tools && digest_equal(&tools->identity, &need->tools->identity)) {
     worker_set_limits(assigned, PRELUDE_SECONDS, NULL);
     const bytes prelude = session_precompile(assigned, need->request, &self->key, &memory, &error);
@@ -54,10 +73,10 @@ static void dispose_making(work *self) {
   free(self);
 }
 
-static void make_in_background(const prelude_need *need, const digest *key) {
+static void make_in_background(const prelude_need *need, const digest *key, bool stale) {
   making *task = malloc(sizeof *task);
   if (!task) return;
-  *task = (making){{.run = run_making, .dispose = dispose_making, .key = *key}, *need};
+  *task = (making){{.run = run_making, .dispose = dispose_making, .key = *key}, *need, stale};
   job_retain(need->request);
   kiln_error *error = NULL;
   if (!pool_submit(&need->k->workers, &task->work, &error)) dispose_making(&task->work);
@@ -71,7 +90,7 @@ static message_kind find_prelude(void *user, const digest *key, bool stale, aren
   if (prelude->size) return MESSAGE_PRELUDE;
   if (!set_claim(need, key, true)) return MESSAGE_NO_PRELUDE;
   if (need->among_many) return MESSAGE_MAKE_PRELUDE;
-  make_in_background(need, key);
+  make_in_background(need, key, stale);
   return MESSAGE_NO_PRELUDE;
 }
 

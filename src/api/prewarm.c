@@ -2,6 +2,8 @@
 #include "api/sweep.h"
 #include "resolve/variants.h"
 
+#include <inttypes.h>
+
 static const double tick_seconds = 0.1;
 
 static bool report(sweep *state, kiln_progress progress) {
@@ -49,7 +51,7 @@ static bool finish_task(sweep *state, kiln_task *task) {
 
 // Finishes a task that has its outcome, and queues one that missed.
 static bool settle(sweep *state, kiln_task *task) {
-  if (!task->queued && !task->found && !task->error && task->mode != TASK_LOOK_ONLY)
+  if (!task->queued && !task->found && !task->error && task->plan.mode != TASK_LOOK_ONLY)
     task_queue(task);
   if (!task->queued) return finish_task(state, task);
   const size_t before = state->in_flight.count;
@@ -118,7 +120,7 @@ static bool end_gathering(sweep *state) {
 static bool gather(sweep *state, kiln_task *task) {
   task_await(task);
   task->queued = false;
-  task->mode = TASK_AMONG_MANY;
+  task->plan.mode = TASK_AMONG_MANY;
   if (state->first && !batch_can_join(state->first, task->request) && !end_gathering(state)) {
     kiln_task_cancel(task);
     return false;
@@ -139,11 +141,11 @@ static bool start_variant(void *user, strings params) {
       .kernel = state->kernel->name, .target = state->target->id, .params = strings_list(params)};
   const bool dry_run = state->options->dry_run, batched = state->kernel->batch > 1 && !dry_run;
   kiln_error *failure = NULL;
-  kiln_task *task = task_start(state->k,
-                               KILN_REQUEST(.kernel = variant.kernel, .target = variant.target,
-                                            .params = variant.params,
-                                            .timeout_seconds = state->options->timeout_seconds),
-                               dry_run || batched ? TASK_LOOK_ONLY : TASK_AMONG_MANY, &failure);
+  kiln_task *task = task_start(
+      state->k,
+      KILN_REQUEST(.kernel = variant.kernel, .target = variant.target, .params = variant.params,
+                   .timeout_seconds = state->options->timeout_seconds),
+      (task_plan){dry_run || batched ? TASK_LOOK_ONLY : TASK_AMONG_MANY, true, dry_run}, &failure);
   if (!task) return count_outcome(state, variant, NULL, failure);
   return (batched ? gather(state, task) : settle(state, task)) &&
          wait_until_at_most(state, state->window - 1);
@@ -174,16 +176,28 @@ static void cancel_the_rest(sweep *state) {
   }
 }
 
+static void warn_of_evictions(kiln *k, uint64_t before) {
+  const uint64_t evicted = usage_own(&k->cache.usage).of[COUNTER_EVICTIONS] - before;
+  if (evicted)
+    log_at(
+        &k->log, KILN_LOG_WARNING,
+        "the cache is at its size limit: %" PRIu64
+        " entries were evicted, which may include some of these. KILN_CACHE_LIMIT sets the limit",
+        evicted);
+}
+
 kiln_counts kiln_prewarm(kiln *k, const kiln_prewarm_options *options, kiln_error **error) {
   if (!handle_is_usable(k, error)) return (kiln_counts){0};
   kiln_error *cause = NULL;
   kiln_prewarm_options ours = {0};
   sweep state = {.k = k, .options = &ours, .error = &cause};
+  const uint64_t evictions = usage_own(&k->cache.usage).of[COUNTER_EVICTIONS];
   if (handle_copy_struct(&ours, sizeof ours, options, "kiln_prewarm_options", &cause)) {
     if (ours.targets && !*ours.targets) ours.targets = NULL;
     if (sweep_plan(&state)) run(&state);
   }
   cancel_the_rest(&state);
+  warn_of_evictions(k, evictions);
   arena_free(&state.memory);
   error_move(error, cause);
   return state.counts;

@@ -1,6 +1,7 @@
 // What `kiln doctor` reports.
 #include "api/toolchains.h"
 #include "resolve/options.h"
+#include "store/inspection.h"
 
 typedef struct setup_view {
   arena memory;
@@ -50,7 +51,8 @@ static void describe(kiln *k, setup_view *view) {
                    .environment = strings_list(view->environment),
                    .worker = arena_text(memory, k->worker_program),
                    .workers = pool_size(&k->workers),
-                   .cache_file = arena_text(memory, k->cache.disk.path ? k->cache.disk.path : "")};
+                   .cache_file = arena_text(
+                       memory, k->cache.disk.place.database ? k->cache.disk.place.database : "")};
   kiln_error *problem = NULL;
   const toolchain *tools = toolchain_load(k, PLATFORM_AMD, &problem);
   if (tools) describe_toolchain(k, tools, memory, setup);

@@ -3,6 +3,7 @@
 #include "api/toolchains.h"
 #include "resolve/sources.h"
 #include "resolve/variants.h"
+#include "store/inspection.h"
 
 // Tasks in flight for each worker: enough that none waits, few enough that memory stays flat.
 enum { TASKS_PER_WORKER = 4 };
@@ -40,9 +41,7 @@ static bool plan_kernel(sweep *state, const manifest_kernel *kernel) {
 
 static bool check_targets(sweep *state, targets ids) {
   EACH(id, ids) {
-    const toolchain *tools = toolchain_known(state->k, id->platform);
-    if (!tools || !toolchain_is_unchanged(tools))
-      tools = toolchain_load(state->k, id->platform, state->error);
+    const toolchain *tools = toolchain_identify(state->k, id->platform, state->error);
     if (!tools) return false;
     if (toolchain_check_target(tools, id, state->error)) continue;
     if (!state->options->targets) manifest_blame_target(state->k->kernels, id, state->error);

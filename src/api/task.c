@@ -3,50 +3,74 @@
 #include "api/code.h"
 #include "api/miss.h"
 #include "api/toolchains.h"
+#include "base/clock.h"
 
 #include <stdlib.h>
 
 // Returns whether that settled the task.
-static bool look_up(kiln_task *task, const toolchain *tools) {
-  kiln *k = task->k;
+static bool look_up(kiln_task *task, const toolchain *tools, evidence *seen, double now) {
+  store *cache = &task->k->cache;
+  task->tools = tools;
   if (!toolchain_check_target(tools, &task->request->target, &task->error)) return true;
-  task->found = store_find(&k->cache, task->request, &tools->identity, &task->origin);
-  if (!task->found) return task->mode == TASK_LOOK_ONLY;
-  ++*(task->origin == KILN_ORIGIN_MEMORY ? &k->counts.memory_hits : &k->counts.disk_hits);
-  log_at(&k->log, KILN_LOG_DEBUG, "hit %s: %s for %s", task->found->summary.key,
-         task->request->kernel, task->request->target.id);
-  return true;
+  const digest job_key = entry_job_key(task->request, &tools->identity);
+  if (!task->plan.on_disk) task->found = store_find_in_memory(cache, task->request, &job_key, seen);
+  task->origin = task->found ? KILN_ORIGIN_MEMORY : KILN_ORIGIN_DISK;
+  if (!task->found) task->found = store_find_on_disk(cache, task->request, &job_key);
+  if (task->found && !task->plan.uncounted)
+    handle_count_hit(task->k, task->found, task->origin, now);
+  return task->found || task->plan.mode == TASK_LOOK_ONLY;
 }
 
-static void serve_once(kiln_task *task, worker *assigned, bool use_prelude) {
-  // While it waited, another task or process may have compiled the same.
-  const platform kind = task->request->target.platform;
-  const toolchain *known = toolchain_known(task->k, kind);
-  if (known && toolchain_is_unchanged(known) && look_up(task, known)) return;
-  const toolchain *loaded = toolchain_in_worker(task->k, kind, assigned, task->request,
-                                                &task->work.cancelled, &task->error);
-  if (!loaded || (loaded != known && look_up(task, loaded))) return;
+bool task_is_settled(kiln_task *task) {
+  const toolchain *known = toolchain_known(task->k, task->request->target.platform);
+  return known && look_up(task, known, NULL, clock_now());
+}
+
+static bool is_settled(void *task) { return task_is_settled(task); }
+
+static void compile_once(kiln_task *task, worker *assigned, bool use_prelude) {
+  const toolchain *loaded = toolchain_in_worker(task->k, task->request->target.platform,
+                                                &task->work, assigned, task->request, &task->error);
+  if (!loaded || (loaded != task->tools && look_up(task, loaded, NULL, clock_now()))) return;
   task->origin = KILN_ORIGIN_COMPILED;
-  miss state = {
-      task->k, assigned, loaded, &task->work.cancelled, use_prelude, task->mode == TASK_AMONG_MANY};
+  miss state = {task->k,     assigned,
+                loaded,      &task->work.cancelled,
+                use_prelude, task->plan.mode == TASK_AMONG_MANY};
   if (miss_compile(&state, task->request, &task->error))
     task->found = miss_keep(&state, task->request, state.compiled.record, &task->error);
   arena_free(&state.memory);
 }
 
+// The source may not be at fault: the worker may have been killed, tripped over its prelude, or
+// filled its disk.
+static void compile_again_if_unsure(kiln_task *task, worker *assigned) {
+  kiln_error *first = task->error;
+  const bool crashed = kiln_error_status(first) == KILN_ERROR_CRASH;
+  if (!crashed && !(first && worker_has_lost_room(assigned))) return;
+  log_at(&task->k->log, KILN_LOG_INFO, "trying again in a new worker: %s", kiln_error_text(first));
+  task->error = NULL;
+  worker_stop(assigned);
+  compile_once(task, assigned, false);
+  if (task->found)
+    usage_fault(&task->k->cache.usage, crashed ? KILN_FAULT_WORKER_DIED : KILN_FAULT_DISK_FULL,
+                crashed
+                    ? "a worker died in a compile, which another has repeated"
+                    : "a worker's temporary folder was full, and another has repeated its compile");
+  kiln_error_clear(&first);
+}
+
 static void run_task(work *self, worker *assigned) {
   kiln_task *task = (kiln_task *)self;
-  serve_once(task, assigned, true);
-  if (kiln_error_status(task->error) != KILN_ERROR_CRASH) return;
-  // The source may not be at fault: the worker may have been killed, or tripped over its prelude.
-  log_at(&task->k->log, KILN_LOG_INFO, "trying again in a new worker: %s",
-         kiln_error_text(task->error));
-  kiln_error_clear(&task->error);
-  worker_stop(assigned);
-  serve_once(task, assigned, false);
+  // While it waits for either, another task or process may compile the same.
+  if (turn_take_key(self->turn, &self->key, is_settled, task, &self->cancelled) ||
+      (turn_take_cpu(self->turn, false, &self->cancelled) && task_is_settled(task)))
+    return;
+  compile_once(task, assigned, true);
+  compile_again_if_unsure(task, assigned);
 }
 
 static void task_free(kiln_task *task) {
+  kiln_code_free(task->code);
   entry_release(task->found);
   job_release(task->request);
   kiln_error_clear(&task->error);
@@ -60,28 +84,38 @@ void task_queue(kiln_task *task) {
   if (cause) task->error = cause;
 }
 
-kiln_task *task_start(kiln *k, const kiln_request *request, task_mode mode, kiln_error **error) {
-  kiln_request ours = {0};
-  if (!handle_copy_struct(&ours, sizeof ours, request, "kiln_request", error)) return NULL;
-  job *resolved = resolve_request(&ours, k->kernels, k->rules, error);
+kiln_task *task_start(kiln *k, const kiln_request *request, task_plan plan, kiln_error **error) {
+  job *resolved = resolve_request(request, k->kernels, k->rules, error);
   kiln_task *task = resolved ? malloc(sizeof *task) : NULL;
   if (!task) {
     error_set_no_memory(error);
     job_release(resolved);
     return NULL;
   }
-  *task = (kiln_task){{.run = run_task, .key = resolved->hash}, k, resolved, mode, .queued = false};
-  const toolchain *known = toolchain_known(k, resolved->target.platform);
-  // An upgrade may have brought the target that the remembered toolchain lacks.
-  if (known && look_up(task, known) && (!task->error || toolchain_is_unchanged(known))) return task;
-  task_queue(task);
+  *task = (kiln_task){{.run = run_task, .key = resolved->hash}, k, resolved, plan};
+  task->plan.seen = NULL;
+  const double now = clock_now();
+  const toolchain *known = toolchain_lately(k, resolved->target.platform, now);
+  if (!known || !look_up(task, known, plan.seen, now)) task_queue(task);
   return task;
+}
+
+kiln_task *task_with_code(const kiln_code *code, kiln_error **error) {
+  kiln_task *task = calloc(1, sizeof *task);
+  if (task) {
+    task->code = code;
+    return task;
+  }
+  kiln_code_free(code);
+  error_set_no_memory(error);
+  return NULL;
 }
 
 static void explain(kiln_task *task) {
   const job *request = task->request;
   const kiln_status status = kiln_error_status(task->error);
-  if (status != KILN_ERROR_COMPILE && status != KILN_ERROR_CRASH && status != KILN_ERROR_TIMEOUT)
+  if (status != KILN_ERROR_COMPILE && status != KILN_ERROR_CRASH && status != KILN_ERROR_TIMEOUT &&
+      status != KILN_ERROR_MEMORY)
     return;
   arena memory = {0};
   error_set_log(&task->error, job_show_paths(request, &memory, kiln_error_log(task->error)));
@@ -99,8 +133,9 @@ void task_await(kiln_task *task) {
 const kiln_code *task_finish(kiln_task *task, kiln_error **error) {
   task_await(task);
   const kiln_code *code =
-      task->found ? code_new(task->found, task->request, task->origin, &task->error) : NULL;
-  if (!code && task->mode != TASK_LOOK_ONLY)
+      task->found ? code_new(task->found, task->request, task->origin, &task->error) : task->code;
+  task->code = NULL;
+  if (!code && task->plan.mode != TASK_LOOK_ONLY)
     error_set(&task->error, KILN_ERROR_CANCELLED, "the task was left to the parent of a fork");
   explain(task);
   error_move(error, task->error);

@@ -10,19 +10,33 @@ typedef enum task_mode {
   TASK_LOOK_ONLY // a miss ends it, with neither code nor an error
 } task_mode;
 
+typedef struct task_plan {
+  task_mode mode;
+  bool on_disk;   // code in memory does not count as a hit
+  bool uncounted; // a hit is neither counted nor noted as a use
+  evidence *seen; // is completed if task_start hits in memory; may be NULL
+} task_plan;
+
 struct kiln_task {
   work work;
   kiln *k;
   job *request;
-  task_mode mode;
+  task_plan plan;
   bool queued;
   // The outcome, once the work is done.
   entry *found;
+  const toolchain *tools; // that it was looked up for
   kiln_origin origin;
+  const kiln_code *code; // in place of all the rest
   kiln_error *error;
 };
 
-kiln_task *task_start(kiln *k, const kiln_request *request, task_mode mode, kiln_error **error);
+// `request` has this header's size.
+kiln_task *task_start(kiln *k, const kiln_request *request, task_plan plan, kiln_error **error);
+// A task that is done. Takes the code.
+kiln_task *task_with_code(const kiln_code *code, kiln_error **error);
+// Looks again, and returns whether that settled the task. Starts no worker.
+bool task_is_settled(kiln_task *task);
 // Hands a task that is not queued to the pool.
 void task_queue(kiln_task *task);
 void task_await(kiln_task *task);

@@ -1,8 +1,11 @@
 #include "api/toolchains.h"
 
+#include "base/clock.h"
 #include "compile/session.h"
 
 enum { IDENTIFY_SECONDS = 600 };
+// A look at the libraries costs as much as twenty hits.
+static const double trust_seconds = 0.001;
 
 // Call with the lock held.
 static const toolchain_site *find_site(kiln *k, platform kind, kiln_error **error) {
@@ -28,18 +31,41 @@ const toolchain_site *toolchain_find_site(kiln *k, platform kind, kiln_error **e
   return site;
 }
 
+// Call with the lock held. Libraries that are gone have left no newer ones, so their code still
+// serves.
+static void recall(kiln *k, platform kind) {
+  toolchains *all = &k->toolchains[kind];
+  const toolchain *before = all->current;
+  kiln_error *error = NULL;
+  arena trial = {0};
+  if (!(before && toolchain_is_unchanged(before)) && find_site(k, kind, &error)) {
+    const toolchain *stored = store_find_toolchain(&k->cache, all->site->name, &trial);
+    const bool holds = stored && toolchain_is_unchanged(stored);
+    if (holds) arena_absorb(&k->memory, &trial);
+    all->current = holds ? stored : NULL;
+  }
+  arena_free(&trial);
+  kiln_error_clear(&error);
+}
+
 const toolchain *toolchain_known(kiln *k, platform kind) {
   toolchains *all = &k->toolchains[kind];
-  if (all->current) return all->current;
-  kiln_error *error = NULL;
-  pthread_mutex_lock(&k->lock);
-  if (!all->site && find_site(k, kind, &error)) {
-    const toolchain *stored = store_find_toolchain(&k->cache, all->site->name, &k->memory);
-    if (stored && toolchain_is_unchanged(stored)) all->current = stored;
+  const double now = clock_now();
+  const toolchain *known = all->current;
+  if (!known || !toolchain_is_unchanged(known)) {
+    pthread_mutex_lock(&k->lock);
+    recall(k, kind);
+    known = all->current;
+    pthread_mutex_unlock(&k->lock);
   }
-  pthread_mutex_unlock(&k->lock);
-  kiln_error_clear(&error);
-  return all->current;
+  all->trusted_until = now + trust_seconds;
+  return known;
+}
+
+const toolchain *toolchain_lately(kiln *k, platform kind, double now) {
+  const toolchains *all = &k->toolchains[kind];
+  const toolchain *known = now < all->trusted_until ? all->current : NULL;
+  return known ? known : toolchain_known(k, kind);
 }
 
 static const toolchain *adopt(kiln *k, platform kind, const toolchain *loaded, kiln_error **error) {
@@ -60,21 +86,30 @@ static const toolchain *adopt(kiln *k, platform kind, const toolchain *loaded, k
 static bool start_worker(kiln *k, platform kind, worker *assigned, const job *next,
                          const atomic_bool *cancelled, kiln_error **error) {
   const toolchain_site *site = toolchain_find_site(k, kind, error);
-  if (!site || !worker_start(assigned, k->worker_program, site,
-                             next ? next->environment : (strings){0}, cancelled, error))
+  if (!site ||
+      !worker_start(assigned, k->worker_program, site, next ? next->environment : (strings){0},
+                    k->worker_memory, cancelled, error))
     return false;
   k->counts.workers_started++;
   log_at(&k->log, KILN_LOG_INFO, "started a worker for %s", site->hiprtc);
   return true;
 }
 
-const toolchain *toolchain_in_worker(kiln *k, platform kind, worker *assigned, const job *next,
-                                     const atomic_bool *cancelled, kiln_error **error) {
-  const toolchain *known = toolchain_known(k, kind);
+const toolchain *toolchain_in_worker(kiln *k, platform kind, work *item, worker *assigned,
+                                     const job *next, kiln_error **error) {
+  const atomic_bool *cancelled = &item->cancelled;
+  turn_take_cpu(item->turn, false, cancelled);
+  if (*cancelled) {
+    error_set(error, KILN_ERROR_CANCELLED, "cancelled");
+    return NULL;
+  }
+  if (worker_has_died(assigned))
+    usage_fault(&k->cache.usage, KILN_FAULT_WORKER_DIED,
+                "an idle worker died, and another takes its place");
   if (!worker_suits(assigned, kind, next) &&
       !start_worker(k, kind, assigned, next, cancelled, error))
     return NULL;
-  if (!known) known = k->toolchains[kind].current;
+  const toolchain *known = toolchain_known(k, kind);
   if (known && toolchain_same_libraries(known, &assigned->tools)) return known;
   worker_set_limits(assigned, IDENTIFY_SECONDS, cancelled);
   toolchain loaded = assigned->tools;
@@ -92,12 +127,16 @@ typedef struct loading {
 
 static void run_loading(work *self, worker *assigned) {
   loading *state = (loading *)self;
-  state->tools =
-      toolchain_in_worker(state->k, state->kind, assigned, NULL, &self->cancelled, state->error);
+  state->tools = toolchain_in_worker(state->k, state->kind, self, assigned, NULL, state->error);
 }
 
 const toolchain *toolchain_load(kiln *k, platform kind, kiln_error **error) {
   loading state = {.work.run = run_loading, .k = k, .kind = kind, .error = error};
   if (pool_submit(&k->workers, &state.work, error)) pool_wait(&k->workers, &state.work);
   return state.tools;
+}
+
+const toolchain *toolchain_identify(kiln *k, platform kind, kiln_error **error) {
+  const toolchain *known = toolchain_known(k, kind);
+  return known ? known : toolchain_load(k, kind, error);
 }

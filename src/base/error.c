@@ -9,6 +9,7 @@ struct kiln_error {
   kiln_status status;
   size_t message_size;
   const char *text; // the message, then a line break and the log if there is one
+  int detail;
 };
 
 static const char no_memory_text[] = "out of memory";
@@ -70,6 +71,12 @@ void error_add_context(kiln_error **error, const char *format, ...) {
 void error_set_log(kiln_error **error, const char *log) {
   if (*error) error_rewrite(error, "", log);
 }
+
+void error_set_detail(kiln_error *error, int detail) {
+  if (error != &no_memory) error->detail = detail;
+}
+
+int error_detail(const kiln_error *error) { return error ? error->detail : 0; }
 
 size_t error_message_size(const kiln_error *error) { return error->message_size; }
 

@@ -18,6 +18,9 @@ void error_set_no_memory(kiln_error **error);
 PRINTF_LIKE(2) void error_add_context(kiln_error **error, const char *format, ...);
 // Replaces the compiler's log, which follows the message.
 void error_set_log(kiln_error **error, const char *log);
+// A finer cause than the status, for the code that set the error. It starts as 0.
+void error_set_detail(kiln_error *error, int detail);
+int error_detail(const kiln_error *error);
 // The length of the text without the log.
 size_t error_message_size(const kiln_error *error);
 // Gives `from` to the caller's `to`, which may be NULL or already set.

@@ -10,10 +10,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
 
 enum { NS_PER_SECOND = 1000000000, SETTLE_SECONDS = 2, READ_STEP = 1 << 16, OPEN_FOLDERS = 16 };
+enum { SMALL_FILE = 1 << 20 };
 
 static int64_t nanoseconds(struct timespec time) {
   // Unsigned, because a file can be dated past the year 2262.
@@ -46,9 +48,11 @@ bool file_exists(const char *path) {
 }
 
 // Returns 0 or an errno value. What has no size, such as a pipe, has to be read to be refused.
-static int read_to_end(int fd, size_t *limit, buffer *out) {
+static int read_to_end(int fd, size_t *limit, buffer *out, file_stamp *stamp) {
   struct stat status;
   if (fstat(fd, &status) != 0) return errno;
+  const file_stamp found = stamp_from(&status);
+  if (status.st_size && S_ISREG(status.st_mode) && stamp_is_settled(&found)) *stamp = found;
   if (!status.st_size && *limit > STREAM_SIZE_LIMIT) *limit = STREAM_SIZE_LIMIT;
   if ((size_t)status.st_size > *limit) return EFBIG;
   const size_t start = out->size;
@@ -66,8 +70,21 @@ static int read_to_end(int fd, size_t *limit, buffer *out) {
 }
 
 bool file_read(const char *path, size_t limit, buffer *out, kiln_error **error) {
+  return file_read_stamped(path, limit, out, &(file_stamp){0}, error);
+}
+
+const char *file_text_or_empty(arena *memory, const char *path) {
+  buffer text = {0};
+  kiln_error *error = NULL;
+  file_read(path, SMALL_FILE, &text, &error);
+  kiln_error_clear(&error);
+  return buffer_finish(&text, memory).data;
+}
+
+bool file_read_stamped(const char *path, size_t limit, buffer *out, file_stamp *stamp,
+                       kiln_error **error) {
   const int fd = openat(AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-  const int cause = fd < 0 ? errno : read_to_end(fd, &limit, out);
+  const int cause = fd < 0 ? errno : read_to_end(fd, &limit, out, stamp);
   if (fd >= 0) close(fd);
   if (cause == ENOMEM) return FAIL_NO_MEMORY(error);
   if (cause == EFBIG)
@@ -86,6 +103,33 @@ bool file_write(const char *path, bytes content, kiln_error **error) {
   }
   if (fd >= 0 && close(fd) != 0) written = false;
   return written || FAIL(error, KILN_ERROR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
+}
+
+int file_open_private(const char *path) {
+  const int fd = descriptor_above(
+      openat(AT_FDCWD, path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600), STDERR_FILENO);
+  struct stat status;
+  if (fd < 0 || (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink == 1))
+    return fd;
+  close(fd);
+  return -1;
+}
+
+int descriptor_above(int fd, int highest_to_avoid) {
+  if (fd < 0 || fd > highest_to_avoid) return fd;
+  const int moved = fcntl(fd, F_DUPFD_CLOEXEC, highest_to_avoid + 1);
+  close(fd);
+  return moved;
+}
+
+bool file_lock(int fd, int kind, int wait_ms) {
+  for (; flock(fd, kind | LOCK_NB) != 0; wait_ms--) {
+    // Some network file systems have no such locks.
+    if (errno != EWOULDBLOCK) return true;
+    if (wait_ms <= 0) return false;
+    usleep(1000);
+  }
+  return true;
 }
 
 bool folder_list(const char *path, buffer *out) {
@@ -125,11 +169,14 @@ const char *path_join(arena *memory, const char *folder, const char *path) {
   return arena_format(memory, "%s%s%s", folder, *path_name(folder) ? "/" : "", path);
 }
 
-const char *path_absolute(arena *memory, const char *path) {
-  if (*path == '/') return arena_text(memory, path);
+const char *path_working_directory(arena *memory) {
   char here[PATH_MAX];
   // Without a working directory no relative path exists, and none does under this name either.
-  return path_join(memory, getcwd(here, sizeof here) ? here : "/dev/null", path);
+  return getcwd(here, sizeof here) ? arena_text(memory, here) : "/dev/null";
+}
+
+const char *path_absolute(arena *memory, const char *path) {
+  return path_join(memory, *path == '/' ? "" : path_working_directory(memory), path);
 }
 
 const char *path_folder(arena *memory, const char *path) {

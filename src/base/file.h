@@ -29,7 +29,18 @@ bool file_status(const char *path, struct stat *status);
 bool file_exists(const char *path);
 // Appends the file to `out`. A file of more than `limit` bytes is an error.
 bool file_read(const char *path, size_t limit, buffer *out, kiln_error **error);
+// Sets `stamp` too, if it will show any edit made since the read began.
+bool file_read_stamped(const char *path, size_t limit, buffer *out, file_stamp *stamp,
+                       kiln_error **error);
+// For the system's small files.
+const char *file_text_or_empty(arena *memory, const char *path);
 bool file_write(const char *path, bytes content, kiln_error **error);
+// Opens or creates a file for reading and writing, through no link. Returns -1 if it cannot.
+int file_open_private(const char *path);
+// An application may have closed its standard descriptors, and may write to them all the same.
+int descriptor_above(int fd, int highest_to_avoid);
+// flock, with a limit on the wait. Closing the descriptor unlocks.
+bool file_lock(int fd, int kind, int wait_ms);
 // Appends the names in a folder, sorted, a line each.
 bool folder_list(const char *path, buffer *out);
 // Makes the folder and its parents, private to the user.
@@ -39,6 +50,7 @@ void folder_remove(const char *path);
 
 // `path` itself if it is absolute or `folder` is "".
 const char *path_join(arena *memory, const char *folder, const char *path);
+const char *path_working_directory(arena *memory);
 // Joins a relative path to the working directory.
 const char *path_absolute(arena *memory, const char *path);
 // What comes before the last name; "" for a bare name.

@@ -2,17 +2,19 @@
 
 #include "base/clock.h"
 #include "base/table.h"
-#include "compile/cpus.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <sys/param.h>
 
 enum { DEFAULT_IDLE_SECONDS = 30, SIZE_LIMIT = 4096, LONGEST_WAIT_SECONDS = 86400 };
+// How long a worker keeps a CPU that another process wants, since a new one is slow to start.
+enum { SLICE_SECONDS = 2 };
 
 // Workers are not tied to threads, so that whichever thread wakes can take the warmest.
 typedef struct seat {
   worker process;
+  turn turn;
   bool taken;
   work *running;
   double idle_since;
@@ -23,15 +25,17 @@ static void init_conditions(pool *self) {
   pthread_cond_init(&self->work_ended, NULL);
 }
 
-void pool_init(pool *self, unsigned size, double idle_seconds) {
+void pool_init(pool *self, unsigned size, double idle_seconds, const char *lock_file) {
   *self = (pool){.lock = PTHREAD_MUTEX_INITIALIZER,
                  .size = MIN(size, SIZE_LIMIT),
+                 .lock_file = lock_file,
                  .idle_seconds = idle_seconds > 0 ? idle_seconds : DEFAULT_IDLE_SECONDS};
   init_conditions(self);
 }
 
 static unsigned size_locked(pool *self) {
-  if (!self->size) self->size = cpus_available();
+  if (!self->cpus.count) self->cpus = cpus_usable(&self->memory);
+  if (!self->size) self->size = (unsigned)MAX(self->cpus.count, 1);
   return self->size;
 }
 
@@ -76,21 +80,36 @@ static seat *warmest_free_seat(const pool *self) {
   return best;
 }
 
+// A worker that makes way for another process's ends, or a machine would fill up with idle ones.
+static void end_turn(pool *self, seat *place) {
+  const bool wanted = turn_is_wanted(&place->turn);
+  const bool keep = wanted && place->process.running && next_work(self) &&
+                    clock_now() < place->turn.cpu_since + SLICE_SECONDS;
+  turn_end(&place->turn, wanted);
+  if (!wanted || keep) return;
+  pthread_mutex_unlock(&self->lock);
+  worker_stop(&place->process);
+  pthread_mutex_lock(&self->lock);
+  turn_end(&place->turn, false);
+}
+
 static void run_work(pool *self, work *item, seat *place) {
   dequeue(self, item, WORK_RUNNING);
   place->taken = true;
   place->running = item;
+  turn_open(item->turn = &place->turn, self->lock_file, self->cpus, self->size);
   pthread_mutex_unlock(&self->lock);
   item->run(item, &place->process);
   pthread_mutex_lock(&self->lock);
-  place->taken = false;
   place->running = NULL;
-  place->idle_since = place->process.running ? clock_now() : 0;
   item->state = WORK_DONE;
   if (item->dispose) item->dispose(item);
   self->ended++;
   pthread_cond_broadcast(&self->work_ended);
   if (self->queued > 1 || self->closing) pthread_cond_broadcast(&self->work_arrived);
+  end_turn(self, place);
+  place->taken = false;
+  place->idle_since = place->process.running ? clock_now() : 0;
 }
 
 // Ends one worker that has idled long enough, or else sleeps until one has or work arrives.
@@ -213,6 +232,7 @@ void pool_free(pool *self) {
   free(self->seats);
   free(self->threads);
   self->seats = NULL;
+  arena_free(&self->memory);
   pthread_mutex_unlock(&self->lock);
 }
 
@@ -224,6 +244,7 @@ static void forget_parent(pool *self) {
     // A thread that is gone may have been halfway through changing a taken worker's memory.
     if (each->taken) each->process.memory = (arena){0};
     worker_disown(&each->process);
+    turn_disown(&each->turn);
     *each = (seat){0};
   }
   while (self->queue) dequeue(self, self->queue, WORK_DONE);

@@ -1,6 +1,7 @@
 // A queue of work, and the threads and workers that serve it. Both start when work needs them.
 #pragma once
 
+#include "compile/turn.h"
 #include "compile/worker.h"
 
 #include <pthread.h>
@@ -15,6 +16,7 @@ typedef struct work {
   // Work with the same key runs one at a time, so that the later can use the earlier's result.
   digest key;
   atomic_bool cancelled;
+  turn *turn;       // while it runs; the pool ends it after
   work_state state; // guarded by the pool's lock
   struct work *prev, *next;
 } work;
@@ -24,6 +26,9 @@ typedef struct pool {
   pthread_cond_t work_arrived, work_ended;
   unsigned size; // 0 until it is needed
   double idle_seconds;
+  const char *lock_file;
+  arena memory;
+  cpu_numbers cpus;
   struct seat *seats;
   pthread_t *threads;
   unsigned thread_count, idle_threads;
@@ -33,7 +38,8 @@ typedef struct pool {
   bool closing;
 } pool;
 
-void pool_init(pool *self, unsigned size, double idle_seconds);
+// `lock_file` may be NULL.
+void pool_init(pool *self, unsigned size, double idle_seconds, const char *lock_file);
 // Finishes the work that nobody waits for and cancels the rest, then ends the threads and workers.
 void pool_free(pool *self);
 unsigned pool_size(pool *self);

@@ -1,15 +1,18 @@
 #include "compile/worker.h"
 
 #include "base/clock.h"
+#include "compile/resources.h"
 #include "compile/spawn.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,6 +21,8 @@ enum { JOB_LIMIT = 1000 };
 // Loading can be slow from a network file system. Ending takes milliseconds.
 enum { START_SECONDS = 300, STOP_MS = 2000 };
 enum { OUTPUT_KEPT = 64 << 10 };
+// For its device libraries, a prelude and a compile's files.
+enum { ROOM_NEEDED = 48 << 20 };
 
 // LLVM keeps these options in globals, and COMgr does not reset them all between compiles.
 static bool has_llvm_options(const job *next) {
@@ -31,9 +36,19 @@ static bool has_hung_up(const worker *self, int wait_ms) {
   return poll(&watched, 1, wait_ms) > 0;
 }
 
+bool worker_has_died(const worker *self) { return self->running && has_hung_up(self, 0); }
+
+static bool has_room(const char *folder) {
+  struct statvfs disk;
+  return statvfs(folder, &disk) == 0 && disk.f_bavail * disk.f_frsize >= ROOM_NEEDED &&
+         (!disk.f_files || disk.f_favail > 1000);
+}
+
+bool worker_has_lost_room(const worker *self) { return self->had_room && !has_room(self->folder); }
+
 bool worker_suits(const worker *self, platform kind, const job *next) {
   if (!self->running || self->platform != kind || self->jobs >= JOB_LIMIT || has_hung_up(self, 0) ||
-      !toolchain_is_unchanged(&self->tools))
+      worker_has_lost_room(self) || !toolchain_is_unchanged(&self->tools))
     return false;
   return !next || (strings_equal(self->environment, next->environment) &&
                    (!self->llvm_options.count || strings_equal(self->llvm_options, next->options)));
@@ -91,6 +106,8 @@ static bool receive(worker *self, message_kind *kind, bytes *body, arena *memory
   const channel_status status = channel_receive(&self->link, memory, kind, body);
   if (status != CHANNEL_OK) return give_up(self, status, memory, error);
   if (*kind == MESSAGE_FAILED) failure_read(*body, error);
+  // That answer comes from the keeper, which has killed the compiler.
+  if (kiln_error_status(*error) == KILN_ERROR_MEMORY) worker_stop(self);
   return *kind != MESSAGE_FAILED;
 }
 
@@ -114,7 +131,8 @@ static strings command_line(arena *memory, const char *program, const toolchain_
   return arguments;
 }
 
-static strings full_environment(worker *self, const toolchain_site *site, strings environment) {
+static strings full_environment(worker *self, const toolchain_site *site, strings environment,
+                                uint64_t memory_limit) {
   arena *memory = &self->memory;
   self->environment = strings_copy(memory, environment);
   strings all = {0};
@@ -122,29 +140,30 @@ static strings full_environment(worker *self, const toolchain_site *site, string
   // COMgr's own files go in the worker's folder, and a compiler's own cache would repeat ours.
   strings_add_all(memory, &all, KILN_LIST("TMPDIR=.", "AMD_COMGR_CACHE=0", "CUDA_CACHE_DISABLE=1"));
   PUSH(memory, all, arena_format(memory, "LD_LIBRARY_PATH=%s", site->library_path));
+  PUSH(memory, all,
+       arena_format(memory, MEMORY_LIMIT_VARIABLE "=%" PRIu64,
+                    memory_limit ? memory_limit : memory_usable() / 2));
   return all;
 }
 
+// The first place with room, or else the first at all.
 static bool make_folder(worker *self, kiln_error **error) {
   const char *asked = environment_value("TMPDIR");
-  const char *const *parents = KILN_LIST(asked ? asked : "/tmp", "/tmp", "/dev/shm");
-  EACH_LISTED(parent, parents) {
-    const char *pattern = path_join(&self->memory, path_absolute(&self->memory, *parent),
-                                    WORKER_FOLDER_PREFIX "XXXXXX");
-    if (!arena_check(&self->memory, error)) return false;
-    if ((self->folder = mkdtemp((char *)pattern))) return true;
-  }
+  const char *const *parents = KILN_LIST(asked ? asked : "/tmp", "/tmp", "/var/tmp", "/dev/shm");
+  for (int choosy = 1; choosy >= 0; choosy--)
+    EACH_LISTED(parent, parents) {
+      const char *pattern = path_join(&self->memory, path_absolute(&self->memory, *parent),
+                                      WORKER_FOLDER_PREFIX "XXXXXX");
+      if (!arena_check(&self->memory, error)) return false;
+      if ((choosy && !has_room(*parent)) || !(self->folder = mkdtemp((char *)pattern))) continue;
+      self->had_room = choosy;
+      return true;
+    }
   return FAIL(error, KILN_ERROR_SYSTEM, "cannot make a folder in %s: %s; set TMPDIR", parents[0],
               strerror(errno));
 }
 
-// An application may have closed its standard descriptors, and may write to them all the same.
-static int clear_of_standard(int fd) {
-  if (fd < 0 || fd > WORKER_SOCKET) return fd;
-  const int moved = fcntl(fd, F_DUPFD_CLOEXEC, WORKER_SOCKET + 1);
-  close(fd);
-  return moved;
-}
+static int clear_of_standard(int fd) { return descriptor_above(fd, WORKER_SOCKET); }
 
 static bool launch(worker *self, spawn_plan *plan, kiln_error **error) {
   int ends[2] = {-1, -1};
@@ -181,11 +200,12 @@ static bool read_greeting(worker *self, const char *program, kiln_error **error)
 }
 
 bool worker_start(worker *self, const char *program, const toolchain_site *site,
-                  strings environment, const atomic_bool *cancelled, kiln_error **error) {
+                  strings environment, uint64_t memory_limit, const atomic_bool *cancelled,
+                  kiln_error **error) {
   worker_stop(self);
   self->platform = site->comgr ? PLATFORM_AMD : PLATFORM_NVIDIA;
   spawn_plan plan = {.arguments = command_line(&self->memory, program, site).items,
-                     .environment = full_environment(self, site, environment).items};
+                     .environment = full_environment(self, site, environment, memory_limit).items};
   worker_set_limits(self, START_SECONDS, cancelled);
   if (launch(self, &plan, error) && read_greeting(self, program, error)) return true;
   worker_stop(self);

@@ -16,6 +16,7 @@ typedef struct worker {
   int output;        // holds what it printed, for when it dies
   pid_t pid;
   const char *folder;
+  bool had_room;
   toolchain tools;
   strings environment;
   strings llvm_options; // that it has been given, which LLVM may not forget
@@ -24,8 +25,13 @@ typedef struct worker {
 
 // Whether a running worker would compile the job exactly as a new one would. `next` may be NULL.
 bool worker_suits(const worker *self, platform kind, const job *next);
+bool worker_has_died(const worker *self);
+// Whether the disk that its folder is on has filled up. A new worker would look for another.
+bool worker_has_lost_room(const worker *self);
+// `memory_limit` is 0 for the default.
 bool worker_start(worker *self, const char *program, const toolchain_site *site,
-                  strings environment, const atomic_bool *cancelled, kiln_error **error);
+                  strings environment, uint64_t memory_limit, const atomic_bool *cancelled,
+                  kiln_error **error);
 // Ends it at once and removes its folder. Does nothing if it is not running.
 void worker_stop(worker *self);
 // In a forked child: lets go of a worker that is the parent's.

@@ -13,6 +13,10 @@ bool input_is_users(const input *read) {
   return read->kind == INPUT_FILE && text_starts(read->path, ALIAS_PREFIX);
 }
 
+bool input_equal(const input *a, const input *b) {
+  return a->kind == b->kind && a->twin == b->twin && digest_equal(&a->content, &b->content);
+}
+
 entry *entry_retain(entry *shared) {
   shared->references++;
   return shared;
@@ -94,19 +98,23 @@ digest entry_job_key(const job *request, const digest *toolchain) {
   return digest_of_pair(toolchain, digest_bytes(&request->hash));
 }
 
-bool entry_summarise(entry *made, const job *request, const digest *toolchain, double seconds,
-                     kiln_error **error) {
-  arena *memory = &made->memory;
+digest_name entry_key(entry *made, const digest *job_key) {
   buffer listed = {0};
   codec io = codec_writer(&listed);
   CODEC_VECTOR(&io, made->inputs, input_codec);
-  const digest job_key = entry_job_key(request, toolchain);
-  const digest key = digest_of_pair(&job_key, buffer_bytes(&listed));
-  const bool whole = codec_finished(&io);
+  const digest key = digest_of_pair(job_key, buffer_bytes(&listed));
+  if (!codec_finished(&io)) made->memory.failed = true;
   buffer_free(&listed);
+  return digest_to_name(&key);
+}
 
+bool entry_summarise(entry *made, const job *request, const digest *toolchain, double seconds,
+                     kiln_error **error) {
+  arena *memory = &made->memory;
+  const digest job_key = entry_job_key(request, toolchain);
   const strings params = strings_copy(memory, request->params);
-  const digest_name key_name = digest_to_name(&key), toolchain_name = digest_to_name(toolchain);
+  const digest_name key_name = entry_key(made, &job_key),
+                    toolchain_name = digest_to_name(toolchain);
   made->summary = (kiln_entry){.key = arena_text(memory, key_name.text),
                                .kernel = arena_text(memory, request->kernel),
                                .target = arena_text(memory, request->target.id),
@@ -114,6 +122,7 @@ bool entry_summarise(entry *made, const job *request, const digest *toolchain, d
                                .toolchain = arena_text(memory, toolchain_name.text),
                                .size = made->code.size,
                                .created = time(NULL),
+                               .used = time(NULL),
                                .compile_seconds = seconds};
-  return (whole || FAIL_NO_MEMORY(error)) && arena_check(memory, error);
+  return arena_check(memory, error);
 }

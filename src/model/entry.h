@@ -37,6 +37,8 @@ typedef struct entry {
 
   bool unkeepable;        // no later request may have this code
   const char *not_stored; // why it is not on disk, or NULL
+  int64_t id;             // its row on disk, or 0
+  atomic_uint noted;      // the last period in which its use was noted; the one field that changes
 } entry;
 
 enum { TWIN_NONE, TWIN_SOURCE, TWIN_FIRST_INPUT };
@@ -48,6 +50,7 @@ size_t input_twin(const job *request, const char *path, const file_stamp *stamps
 
 // Whether it is a file in one of the job's folders. Only those are stored with an entry.
 bool input_is_users(const input *read);
+bool input_equal(const input *a, const input *b);
 void input_codec(codec *io, input *value);
 
 entry *entry_retain(entry *shared);
@@ -58,7 +61,9 @@ kiln_dialect entry_dialect(const entry *made);
 
 // The first level of a key: it finds the entries made for a job by a toolchain.
 digest entry_job_key(const job *request, const digest *toolchain);
-// Fills the summary of a new entry, with its key: the second level, which adds the inputs.
+// The second level, which adds the inputs.
+digest_name entry_key(entry *made, const digest *job_key);
+// Fills the summary of a new entry.
 bool entry_summarise(entry *made, const job *request, const digest *toolchain, double seconds,
                      kiln_error **error);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/codec.h"
+#include "base/file.h"
 #include "model/target.h"
 
 #include <limits.h>
@@ -70,6 +71,9 @@ typedef struct job {
   digest hash;         // of `identity`
 
   VECTOR(job_root) roots;
+  file_stamp source_stamp;       // zeros for a source in memory, or one that has only just changed
+  const char *working_directory; // NULL unless a root started from it
+  bool probed_files;             // what -include means depended on which files exist
   double timeout_seconds;
   bool is_batch; // it stands for several jobs that differ in their instances
 

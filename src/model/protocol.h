@@ -17,10 +17,12 @@
 
 // Starts the name of the folder that the library makes for a worker.
 #define WORKER_FOLDER_PREFIX "kiln-worker."
+// Tells a worker the most resident bytes that its compiler may take.
+#define MEMORY_LIMIT_VARIABLE "KILN_WORKER_MEMORY"
 // The descriptor on which a worker finds its socket.
 enum { WORKER_SOCKET = 3 };
 // A library and a worker from different builds must not talk.
-enum { PROTOCOL_VERSION = 2 };
+enum { PROTOCOL_VERSION = 3 };
 
 typedef enum message_kind {
   MESSAGE_HELLO,

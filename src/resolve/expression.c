@@ -146,6 +146,9 @@ static const expression *parse_conditional(parser *in) {
 }
 
 formula expression_parse(arena *memory, const char *text, const scope *names, kiln_error **error) {
+  if (strnlen(text, EXPRESSION_SIZE_LIMIT + 1) > EXPRESSION_SIZE_LIMIT)
+    error_set(error, KILN_ERROR_INPUT, "\"%.40s...\" is longer than the limit of %d characters",
+              text, EXPRESSION_SIZE_LIMIT);
   if (*error) return (formula){text, &nothing};
   parser in = {.memory = memory, .start = text, .at = text, .names = names, .error = error};
   const expression *root = parse_conditional(&in);

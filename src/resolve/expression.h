@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-enum { EXPRESSION_DEPTH_LIMIT = 200 };
+enum { EXPRESSION_DEPTH_LIMIT = 200, EXPRESSION_SIZE_LIMIT = 4096 };
 
 // What an expression can name.
 typedef struct scope {

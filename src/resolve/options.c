@@ -33,21 +33,27 @@ typedef struct resolver {
   kiln_error **error;
 } resolver;
 
-job_root options_locate(arena *memory, const job_root *folder, const char *path) {
-  return (job_root){path_absolute(memory, path_join(memory, folder->path, path)),
-                    path_join(memory, folder->shown, path)};
+job_root options_locate(job *to, const job_root *folder, const char *path) {
+  arena *memory = &to->memory;
+  const char *start = folder->path;
+  if (*path != '/' && !*start) {
+    if (!to->working_directory) to->working_directory = path_working_directory(memory);
+    start = to->working_directory;
+  }
+  return (job_root){path_join(memory, start, path), path_join(memory, folder->shown, path)};
 }
 
 // Returns the new root's alias.
 static const char *add_root(job *to, const job_root *folder, const char *path) {
-  PUSH(&to->memory, to->roots, options_locate(&to->memory, folder, path));
+  PUSH(&to->memory, to->roots, options_locate(to, folder, path));
   return arena_format(&to->memory, ALIAS_PREFIX "%zu", to->roots.count - 1);
 }
 
 // As a compiler does, looks where the option was written before it leaves it to the search path.
 static const char *alias_forced_file(job *to, const job_root *folder, const char *path) {
   arena *memory = &to->memory;
-  if (*path != '/' && !file_exists(options_locate(memory, folder, path).path))
+  to->probed_files |= *path != '/';
+  if (*path != '/' && !file_exists(options_locate(to, folder, path).path))
     return arena_text(memory, path);
   return path_join(memory, add_root(to, folder, path_folder(memory, path)), path_name(path));
 }

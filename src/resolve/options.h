@@ -12,4 +12,4 @@ void options_read_environment(job *to);
 // Visits the same variables as the user set them, each as "NAME=VALUE".
 void options_visit_environment(void (*visit)(void *user, const char *variable), void *user);
 // Where a path lies that was written in `folder`.
-job_root options_locate(arena *memory, const job_root *folder, const char *path);
+job_root options_locate(job *to, const job_root *folder, const char *path);

@@ -33,9 +33,10 @@ static bytes keep_text(arena *memory, bytes text) {
 
 static bool read_source(job *to, const job_root *folder, const char *path, kiln_error **error) {
   arena *memory = &to->memory;
-  const job_root file = options_locate(memory, folder, path);
+  const job_root file = options_locate(to, folder, path);
   buffer text = {0};
-  if (file_read(*folder->path ? file.path : path, FILE_SIZE_LIMIT, &text, error))
+  if (file_read_stamped(*folder->path ? file.path : path, FILE_SIZE_LIMIT, &text, &to->source_stamp,
+                        error))
     to->source.text = keep_text(memory, buffer_bytes(&text));
   if (text_starts_any(buffer_text(&text), KILN_LIST("\xFF\xFE", "\xFE\xFF")))
     error_set(error, KILN_ERROR_INPUT, "%s is saved as UTF-16; save it as UTF-8", file.shown);

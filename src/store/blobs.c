@@ -17,15 +17,20 @@ blob blob_put(database *db, const digest *name, bytes content) {
   return stored;
 }
 
-bytes blob_get(database *db, int64_t id, arena *memory, int64_t *checksum) {
-  sqlite3_stmt *row = database_query(db, "SELECT data, checksum FROM blobs WHERE id = ?",
-                                     SQL_VALUES(SQL_INTEGER(id)));
-  const bytes stored = row ? column_bytes(row, 0) : (bytes){"", 0};
+bytes blob_from_row(database *db, sqlite3_stmt *row, int column, arena *memory, int64_t *checksum) {
+  const bytes stored = row ? column_bytes(row, column) : (bytes){"", 0};
   *checksum = checksum_of(stored);
-  if (!row || *checksum != sqlite3_column_int64(row, 1)) database_report_damage(db, "blob");
+  if (!row || *checksum != sqlite3_column_int64(row, column + 1))
+    database_report_damage(db, "blob");
   const char *copy = *db->error ? "" : arena_copy(memory, stored.data, stored.size);
   arena_check(memory, db->error);
   return (bytes){copy, *db->error ? 0 : stored.size};
+}
+
+bytes blob_get(database *db, int64_t id, arena *memory, int64_t *checksum) {
+  sqlite3_stmt *row = database_query(db, "SELECT data, checksum FROM blobs WHERE id = ?",
+                                     SQL_VALUES(SQL_INTEGER(id)));
+  return blob_from_row(db, row, 0, memory, checksum);
 }
 
 int64_t blob_tie(bytes key, bytes record, int64_t blob_checksum) {

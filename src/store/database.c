@@ -1,120 +1,129 @@
 #include "store/database.h"
 
 #include "base/clock.h"
-#include "base/file.h"
-#include "base/text.h"
 #include "store/schema.h"
 
-#include <string.h>
+#include <stdio.h>
 #include <unistd.h>
 
 // Long enough for many writers on a busy machine. A lock that outlasts it is not waited for again
 // soon, or a stuck process would slow every request.
-enum { LOCK_WAIT_MS = 10000, IMPATIENT_SECONDS = 60 };
+enum { LOCK_WAIT_MS = 5000, IMPATIENT_SECONDS = 60 };
 
-void database_init(database *db, arena *memory, const char *folder, const logger *log) {
-  *db = (database){.lock = PTHREAD_MUTEX_INITIALIZER, .log = log};
-  const char *caches = environment_value("XDG_CACHE_HOME"), *home = environment_value("HOME");
-  if (!folder) folder = environment_value("KILN_CACHE_DIR");
-  // The XDG specification has relative paths ignored.
-  if (!folder && caches && *caches == '/') folder = path_join(memory, caches, "kiln");
-  if (!folder && home) folder = path_join(memory, home, ".cache/kiln");
-  if (!folder) return;
-  db->folder = path_absolute(memory, folder);
-  db->path = path_join(memory, db->folder, "kiln.db");
+void database_init(database *db, location place, usage_log *usage) {
+  *db = (database){.lock = PTHREAD_MUTEX_INITIALIZER, .place = place, .usage = usage};
 }
 
 void database_disconnect(database *db) {
   for (size_t i = 0; i < STATEMENT_LIMIT; i++) sqlite3_finalize(db->statements[i].prepared);
   memset(db->statements, 0, sizeof db->statements);
-  sqlite3_close(db->connection);
-  db->connection = NULL;
+  sqlite3_close(db->link.handle);
+  db->link.handle = NULL;
 }
 
 static bool check(database *db, int status) {
-  if (status == SQLITE_OK) return true;
-  const bool damaged = status == SQLITE_CORRUPT || status == SQLITE_NOTADB;
-  return FAIL(db->error, KILN_ERROR_SYSTEM, "the cache %s: %s%s", db->path, sqlite3_errstr(status),
-              damaged ? "; delete it to start a new one" : "");
+  return status == SQLITE_OK || connection_check(&db->link, &db->place, status, db->error);
 }
 
-// SQLite cannot read a WAL database without writing beside it, unless it is told that the file will
-// not change. If its owner changes it anyway, the checksums keep wrong bytes out.
-static int open_immutable(database *db) {
-  buffer uri = {0};
-  buffer_add_text(&uri, "file://");
-  for (const char *c = db->path; *c; c++)
-    buffer_format(&uri, strchr("%?#", *c) ? "%%%02X" : "%c", *c);
-  buffer_add_text(&uri, "?immutable=1");
-  const int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
-  const int status =
-      uri.failed ? SQLITE_NOMEM : sqlite3_open_v2(uri.data, &db->connection, flags, NULL);
-  buffer_free(&uri);
-  return status;
-}
-
-static int open_file(database *db) {
-  if (access(db->folder, W_OK) != 0) return open_immutable(db);
-  // Sources are stored here, so the file is private. mknod makes it without a descriptor, whose
-  // closing would drop the locks of any other connection in this process.
-  mknod(db->path, S_IFREG | 0600, 0);
-  return sqlite3_open_v2(db->path, &db->connection,
-                         SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL);
-}
-
-static bool connect_now(database *db, int wait_ms) {
-  if (!db->path)
-    return FAIL(db->error, KILN_ERROR_SYSTEM, "there is no cache; set KILN_CACHE_DIR or HOME");
-  if (!folder_create(db->folder, db->error)) return false;
-  const char *refusal = NULL;
-  if (check(db, open_file(db)) && check(db, schema_prepare(db->connection, wait_ms, &refusal)) &&
-      !refusal)
-    return true;
-  error_set(db->error, KILN_ERROR_SYSTEM, "%s is left alone: %s", db->path, refusal ? refusal : "");
+static bool drop_if_moved(database *db) {
+  if (!db->link.handle || !connection_has_moved(&db->link, &db->place)) return false;
   database_disconnect(db);
-  return false;
+  char message[PATH_MAX + 64];
+  snprintf(message, sizeof message, "the cache %s was deleted or replaced while in use",
+           db->place.database);
+  usage_fault(db->usage, KILN_FAULT_DELETED_FILE, message);
+  return true;
 }
 
-void database_enter(database *db, database_use use, kiln_error **error) {
+bool database_refresh(database *db) {
+  pthread_mutex_lock(&db->lock);
+  // An immutable connection would never see what its file gains.
+  const bool dropped = drop_if_moved(db);
+  if (db->link.handle && db->link.immutable && access(db->place.folder, W_OK) == 0)
+    database_disconnect(db);
+  pthread_mutex_unlock(&db->lock);
+  return dropped;
+}
+
+static void begin_writing(database *db) {
+  database_query(db, "BEGIN IMMEDIATE", NULL);
+  // A newer kiln may have migrated the file since it was opened.
+  if (database_number(db, "PRAGMA user_version", NULL) > SCHEMA_VERSION)
+    fault_set(db->error, KILN_FAULT_FOREIGN_FILE, "%s is left alone: a newer kiln wrote it",
+              db->place.database);
+}
+
+void database_enter(database *db, database_use purpose, kiln_error **error) {
   pthread_mutex_lock(&db->lock);
   db->error = error;
-  const double start = clock_now();
-  const int wait_ms =
-      use == DATABASE_WRITE_IF_FREE || start < db->impatient_until ? 0 : LOCK_WAIT_MS;
-  if (!*error && (db->connection || connect_now(db, wait_ms))) {
-    sqlite3_busy_timeout(db->connection, wait_ms);
-    if (use != DATABASE_READ) database_query(db, "BEGIN IMMEDIATE", NULL);
-  }
-  if (*error && clock_now() - start > LOCK_WAIT_MS / 2000.0)
+  if (*error) return;
+  const bool to_write = purpose != DATABASE_READ;
+  const bool patient = !(db->impatient_until > 0 && clock_now() < db->impatient_until);
+  db->wait_ms = patient && purpose != DATABASE_WRITE_IF_FREE ? LOCK_WAIT_MS : 0;
+  if (to_write && !drop_if_moved(db) && !db->link.writable) database_disconnect(db);
+  if (!db->link.handle && !connection_open(&db->link, &db->place, to_write, db->wait_ms, error))
+    return;
+  sqlite3_busy_timeout(db->link.handle, db->wait_ms);
+  if (to_write) begin_writing(db);
+}
+
+// A newer kiln's schema fails statements just as a garbled one does.
+static void look_into_failure(database *db) {
+  const kiln_fault fault = fault_of(*db->error);
+  if (fault == KILN_FAULT_LOCKED && db->wait_ms)
     db->impatient_until = clock_now() + IMPATIENT_SECONDS;
+  if (!db->link.handle) return;
+  if (!sqlite3_get_autocommit(db->link.handle))
+    sqlite3_exec(db->link.handle, "ROLLBACK", NULL, NULL, NULL);
+  if (fault != KILN_FAULT_DAMAGED_FILE && fault != KILN_FAULT_FOREIGN_FILE) return;
+  schema_state state = {0};
+  if (schema_read(db->link.handle, &state) == SQLITE_OK && state.refusal) {
+    kiln_error_clear(db->error);
+    fault_set(db->error, KILN_FAULT_FOREIGN_FILE, "%s is left alone: %s", db->place.database,
+              state.refusal);
+  }
+  sqlite3_db_config(db->link.handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+  database_disconnect(db);
 }
 
 bool database_leave(database *db) {
   for (size_t i = 0; i < STATEMENT_LIMIT && db->statements[i].sql; i++)
     if (sqlite3_stmt_busy(db->statements[i].prepared)) sqlite3_reset(db->statements[i].prepared);
-  if (db->connection && !sqlite3_get_autocommit(db->connection)) {
+  if (db->link.handle && !sqlite3_get_autocommit(db->link.handle))
     database_query(db, "COMMIT", NULL);
-    if (*db->error) sqlite3_exec(db->connection, "ROLLBACK", NULL, NULL, NULL);
-  }
   const bool succeeded = !*db->error;
+  if (!succeeded) look_into_failure(db);
   pthread_mutex_unlock(&db->lock);
   return succeeded;
 }
 
-void database_tolerate(database *db, kiln_error **error) {
-  if (!*error) return;
-  const char *text = kiln_error_text(*error);
-  const int64_t warning = checksum_of((bytes){text, strlen(text)});
+// An open connection is to a file that has worked since the damage was met.
+static const char *set_aside(database *db, bool even_if_open, arena *memory) {
   pthread_mutex_lock(&db->lock);
-  const bool repeated = warning == db->last_warning;
-  db->last_warning = warning;
+  if (even_if_open) database_disconnect(db);
+  const char *name = db->link.handle ? NULL : connection_set_aside(&db->link, &db->place, memory);
   pthread_mutex_unlock(&db->lock);
-  if (!repeated) log_at(db->log, KILN_LOG_WARNING, "%s", text);
+  return name;
+}
+
+const char *database_set_aside(database *db, arena *memory) { return set_aside(db, true, memory); }
+
+bool database_tolerate(database *db, kiln_error **error) {
+  if (!*error) return false;
+  arena memory = {0};
+  const kiln_fault fault = fault_of(*error);
+  const char *aside = fault == KILN_FAULT_DAMAGED_FILE ? set_aside(db, false, &memory) : NULL;
+  usage_fault(db->usage, fault,
+              arena_format(&memory, "%s%s%s", kiln_error_text(*error),
+                           aside ? "; it is set aside as " : "", aside ? aside : ""));
+  arena_free(&memory);
   kiln_error_clear(error);
+  return fault == KILN_FAULT_DAMAGED_FILE;
 }
 
 void database_report_damage(database *db, const char *what) {
-  error_set(db->error, KILN_ERROR_SYSTEM, "the cache %s holds a damaged %s", db->path, what);
+  fault_set(db->error, KILN_FAULT_DAMAGED_ENTRY, "the cache %s holds a damaged %s",
+            db->place.database, what);
 }
 
 static sqlite3_stmt *prepare(database *db, const char *sql) {
@@ -124,7 +133,7 @@ static sqlite3_stmt *prepare(database *db, const char *sql) {
   if (db->statements[i].sql)
     sqlite3_reset(db->statements[i].prepared);
   else if (check(db,
-                 sqlite3_prepare_v2(db->connection, sql, -1, &db->statements[i].prepared, NULL)))
+                 sqlite3_prepare_v2(db->link.handle, sql, -1, &db->statements[i].prepared, NULL)))
     db->statements[i].sql = sql;
   return db->statements[i].prepared;
 }
@@ -160,7 +169,9 @@ sqlite3_stmt *database_next(database *db, sqlite3_stmt *row) {
 
 int64_t database_number(database *db, const char *sql, const sql_value *values) {
   sqlite3_stmt *row = database_query(db, sql, values);
-  return row ? sqlite3_column_int64(row, 0) : 0;
+  const int64_t number = row ? sqlite3_column_int64(row, 0) : 0;
+  sqlite3_reset(row);
+  return number;
 }
 
 bytes column_bytes(sqlite3_stmt *row, int column) {

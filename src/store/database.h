@@ -4,26 +4,24 @@
 // commits or rolls back. So a sequence of statements needs one check.
 #pragma once
 
-#include "base/digest.h"
-#include "base/log.h"
+#include "store/connection.h"
+#include "store/usage.h"
 
-#include <pthread.h>
-#include <sqlite3.h>
-
-enum { STATEMENT_LIMIT = 32 };
+enum { STATEMENT_LIMIT = 64 };
 
 typedef struct database {
   pthread_mutex_t lock;
-  const char *folder, *path; // NULL where the user has no folder for caches
-  const logger *log;
-  sqlite3 *connection;
+  location place;
+  usage_log *usage;
+  connection link;
   struct {
     const char *sql;
     sqlite3_stmt *prepared;
   } statements[STATEMENT_LIMIT];
   kiln_error **error;     // of the thread that is inside
+  int wait_ms;            // its patience with a lock
   double impatient_until; // after a lock has timed out once
-  int64_t last_warning;
+
 } database;
 
 typedef enum database_use {
@@ -51,15 +49,19 @@ typedef struct sql_value {
 #define SQL_BLOB(value)                                                                            \
   { .type = SQLITE_BLOB, .data = (value) }
 
-// `folder` may be NULL for the default.
-void database_init(database *db, arena *memory, const char *folder, const logger *log);
+void database_init(database *db, location place, usage_log *usage);
 // Call with the lock held, or when no other thread can. The next use opens it again.
 void database_disconnect(database *db);
 
-void database_enter(database *db, database_use use, kiln_error **error);
+void database_enter(database *db, database_use purpose, kiln_error **error);
 bool database_leave(database *db);
-// Logs and clears an error, for callers to whom a fault of the cache only costs time.
-void database_tolerate(database *db, kiln_error **error);
+// Lets go of a file that has been deleted or replaced, and returns whether it was.
+bool database_refresh(database *db);
+// Counts, logs and clears an error, for callers to whom a fault of the cache only costs time. Sets
+// a damaged file aside, and then returns true: another try may work.
+bool database_tolerate(database *db, kiln_error **error);
+// As connection_set_aside.
+const char *database_set_aside(database *db, arena *memory);
 // Sets the error for stored bytes that fail their checksum.
 void database_report_damage(database *db, const char *what);
 

@@ -1,27 +1,27 @@
-// The table of entries. Each call enters and leaves the database itself.
+// The table of entries. Call these between database_enter and database_leave.
 #pragma once
 
 #include "model/protocol.h"
 #include "store/database.h"
 
-// An entry without its code yet, which is only worth reading if the entry is fresh.
-typedef struct candidate {
-  entry *value;
-  int64_t id, code_blob, checksum;
-  digest job_key;
-} candidate;
+// What entries_summary reads from the start of a row. The caller may add when it was last used.
+#define SUMMARY_COLUMNS "e.id, key, kernel, target, params, toolchain, e.size, created, seconds"
+enum { SUMMARY_COLUMN_COUNT = 9 };
 
-// These two leave `found->value` NULL if there is none; else the caller releases it.
-// The newest entry for a job whose id is below `before`.
-void entries_for_job(database *db, const digest *job_key, int64_t before, candidate *found,
-                     kiln_error **error);
-// The one entry whose key starts with `prefix`.
-void entries_by_prefix(database *db, const char *prefix, candidate *found, kiln_error **error);
-// Reads the code and checks the whole entry.
-bool entries_complete(database *db, candidate *found, kiln_error **error);
+kiln_entry entries_summary(sqlite3_stmt *row, arena *memory);
 
-// `texts` has the content of each of the entry's inputs.
-bool entries_put(database *db, const digest *job_key, const job *request, const entry *made,
-                 file_texts texts, kiln_error **error);
-bool entries_list(database *db, bool (*visit)(void *user, const kiln_entry *entry), void *user,
-                  kiln_error **error);
+// These three return a reference, or NULL if there is none or it is damaged.
+// The newest entry for a job whose id is below `*id`, which becomes that entry's, or 0.
+entry *entries_for_job(database *db, const digest *job_key, int64_t *id);
+entry *entries_by_id(database *db, int64_t id);
+// Without its code, and so unchecked.
+entry *entries_record(database *db, int64_t id);
+
+// The id of the one entry whose key starts with `prefix`, or 0.
+int64_t entries_by_prefix(database *db, const char *prefix);
+// Fills the fields of the job's identity. Returns false if there is no such entry.
+bool entries_job(database *db, int64_t id, arena *memory, job *out);
+
+// Returns its id. `texts` has the content of each of the entry's inputs.
+int64_t entries_put(database *db, const digest *job_key, const job *request, const entry *made,
+                    file_texts texts);

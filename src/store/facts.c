@@ -21,3 +21,8 @@ void fact_put(database *db, const char *subject, bytes fact) {
       db, "INSERT OR REPLACE INTO local_facts (subject, checksum, fact) VALUES (?, ?, ?)",
       SQL_VALUES(SQL_TEXT(subject), SQL_INTEGER(fact_checksum(subject, fact)), SQL_BLOB(fact)));
 }
+
+void facts_limit_files(database *db, uint64_t most) {
+  if ((uint64_t)database_number(db, "SELECT count(*) FROM local_facts", NULL) > most)
+    database_query(db, "DELETE FROM local_facts WHERE subject GLOB '/*'", NULL);
+}

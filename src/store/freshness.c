@@ -28,7 +28,9 @@ typedef struct new_fact {
 
 typedef struct checker {
   file_hashes *known;
-  database *db;
+  const job *request;
+  evidence *seen;
+  bool unsettled;
   arena memory;
   file_stamp *stamps; // of the inputs
   VECTOR(new_fact) learnt;
@@ -85,67 +87,102 @@ static void remember(file_hashes *known, const char *path, const file_fact *fact
   pthread_mutex_unlock(&known->lock);
 }
 
-static bool hash_file(checker *state, const char *path, file_fact *fact) {
-  if (recall_from_memory(state->known, path, fact)) return true;
-  if (recall_from_disk(state->db, path, fact)) {
-    remember(state->known, path, fact);
-    return true;
-  }
-  const bool settled = stamp_is_settled(&fact->stamp);
+static bool read_content(const char *path, input_kind kind, digest *hash) {
   buffer content = {0};
   kiln_error *error = NULL;
-  const bool read = file_read(path, FILE_SIZE_LIMIT, &content, &error);
-  fact->content = digest_of(buffer_bytes(&content));
+  const bool read = kind == INPUT_LISTING ? folder_list(path, &content)
+                                          : file_read(path, FILE_SIZE_LIMIT, &content, &error);
+  *hash = digest_of(buffer_bytes(&content));
   kiln_error_clear(&error);
   buffer_free(&content);
-  const file_stamp after = stamp_of(path);
-  if (read && settled && stamp_equal(&after, &fact->stamp)) {
-    remember(state->known, path, fact);
-    state->learnt_bytes += BYTES_PER_OPEN + fact->stamp.size;
-    PUSH(&state->memory, state->learnt, (new_fact){arena_text(&state->memory, path), *fact});
-  }
   return read;
 }
 
-static bool listing_holds(const char *path, const digest *expected) {
-  buffer names = {0};
-  const bool listed = folder_list(path, &names);
-  const digest now = digest_of(buffer_bytes(&names));
-  buffer_free(&names);
-  return listed && digest_equal(&now, expected);
+// Zeros if it cannot be read.
+static digest hash_content(checker *state, const char *path, input_kind kind, file_stamp stamp) {
+  file_fact fact = {stamp};
+  if (recall_from_memory(state->known, path, &fact)) return fact.content;
+  const bool settled = stamp_is_settled(&stamp);
+  if (settled && recall_from_disk(state->known->db, path, &fact)) {
+    remember(state->known, path, &fact);
+    return fact.content;
+  }
+  if (!read_content(path, kind, &fact.content)) return (digest){0};
+  const file_stamp after = stamp_of(path);
+  if (settled && stamp_equal(&after, &stamp)) {
+    remember(state->known, path, &fact);
+    state->learnt_bytes += BYTES_PER_OPEN + stamp.size;
+    PUSH(&state->memory, state->learnt, (new_fact){arena_text(&state->memory, path), fact});
+  } else {
+    state->unsettled = true;
+  }
+  return fact.content;
 }
 
-static bool input_holds(checker *state, const job *request, const input *needed, size_t index) {
+static input observe(checker *state, const input *needed, size_t index) {
   char path[PATH_MAX];
   struct stat status;
-  if (!job_real_path(request, needed->path, path) || !file_status(path, &status))
-    return needed->kind == INPUT_ABSENT;
-  if (needed->kind == INPUT_LISTING) return listing_holds(path, &needed->content);
-  if (needed->kind == INPUT_FOLDER) return S_ISDIR(status.st_mode);
-  file_fact fact = {.stamp = state->stamps[index] = stamp_from(&status)};
-  return needed->kind == INPUT_FILE && S_ISREG(status.st_mode) && hash_file(state, path, &fact) &&
-         digest_equal(&fact.content, &needed->content) &&
-         needed->twin == input_twin(request, needed->path, state->stamps, index);
+  input now = {needed->path, INPUT_ABSENT};
+  file_stamp stamp = {0};
+  if (!job_real_path(state->request, needed->path, path)) return now;
+  if (file_status(path, &status)) {
+    stamp = stamp_from(&status);
+    now.kind = !S_ISDIR(status.st_mode)        ? INPUT_FILE
+               : needed->kind == INPUT_LISTING ? INPUT_LISTING
+                                               : INPUT_FOLDER;
+    if (S_ISREG(status.st_mode) || now.kind == INPUT_LISTING)
+      now.content = hash_content(state, path, now.kind, stamp);
+  }
+  if (now.kind == INPUT_FILE) {
+    state->stamps[index] = stamp;
+    now.twin = input_twin(state->request, needed->path, state->stamps, index);
+  }
+  if (state->seen) evidence_add(state->seen, path, now.kind, &stamp);
+  return now;
 }
 
 // A hit must not wait for this, nor complain of a cache that cannot be written.
 static void store_learnt(checker *state) {
+  database *db = state->known->db;
   kiln_error *error = NULL;
-  database_enter(state->db, DATABASE_WRITE_IF_FREE, &error);
+  database_enter(db, DATABASE_WRITE_IF_FREE, &error);
+  facts_limit_files(db, state->known->most_stored);
   EACH(file, state->learnt)
-    fact_put(state->db, file->path, (bytes){(const char *)&file->fact, sizeof file->fact});
-  database_leave(state->db);
+    fact_put(db, file->path, (bytes){(const char *)&file->fact, sizeof file->fact});
+  database_leave(db);
   kiln_error_clear(&error);
 }
 
-bool entry_is_fresh(const entry *candidate, const job *request, file_hashes *known, database *db) {
-  if (!candidate->inputs.count) return true;
-  checker state = {.known = known, .db = db};
-  state.stamps = arena_alloc(&state.memory, candidate->inputs.count * sizeof *state.stamps);
-  bool fresh = state.stamps != NULL;
-  for (size_t i = 0; fresh && i < candidate->inputs.count; i++)
-    fresh = input_holds(&state, request, &candidate->inputs.items[i], i);
-  if (state.learnt_bytes >= BYTES_WORTH_A_WRITE && !state.memory.failed) store_learnt(&state);
-  arena_free(&state.memory);
+static bool begin(checker *state, const entry *candidate) {
+  state->stamps = arena_alloc(&state->memory, candidate->inputs.count * sizeof *state->stamps);
+  return state->stamps != NULL;
+}
+
+static void end(checker *state) {
+  if (state->learnt_bytes >= BYTES_WORTH_A_WRITE && !state->memory.failed) store_learnt(state);
+  arena_free(&state->memory);
+}
+
+bool entry_is_fresh(const entry *candidate, const job *request, file_hashes *known,
+                    evidence *seen) {
+  checker state = {known, request, seen};
+  bool fresh = !candidate->inputs.count || begin(&state, candidate);
+  for (size_t i = 0; fresh && i < candidate->inputs.count; i++) {
+    const input now = observe(&state, &candidate->inputs.items[i], i);
+    fresh = input_equal(&now, &candidate->inputs.items[i]);
+  }
+  if (seen) seen->complete = fresh && !state.unsettled;
+  end(&state);
   return fresh;
+}
+
+inputs entry_inputs_now(const entry *candidate, const job *request, file_hashes *known,
+                        arena *memory) {
+  checker state = {known, request};
+  inputs now = {0};
+  if (!begin(&state, candidate)) memory->failed = true;
+  for (size_t i = 0; !memory->failed && i < candidate->inputs.count; i++)
+    PUSH(memory, now, observe(&state, &candidate->inputs.items[i], i));
+  end(&state);
+  return now;
 }

@@ -20,6 +20,7 @@ static void evict(memory_cache *cache, cached *old) {
   HASH_DEL(cache->by_job, old);
   DL_DELETE(cache->by_use, old);
   cache->size -= old->size;
+  cache->dropped += old->size;
   entry_release(old->value);
   free(old);
 }
@@ -57,6 +58,8 @@ void memory_cache_put(memory_cache *cache, const digest *job_key, entry *value) 
   pthread_mutex_unlock(&cache->lock);
 }
 
-void memory_cache_free(memory_cache *cache) {
+void memory_cache_clear(memory_cache *cache) {
+  pthread_mutex_lock(&cache->lock);
   while (cache->by_job && cache->by_use) evict(cache, cache->by_use);
+  pthread_mutex_unlock(&cache->lock);
 }

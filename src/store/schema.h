@@ -2,6 +2,17 @@
 #pragma once
 
 #include <sqlite3.h>
+#include <stdbool.h>
 
-// Returns an SQLite status. Sets `refusal`, and changes nothing, if the file is not kiln's to use.
-int schema_prepare(sqlite3 *connection, int wait_ms, const char **refusal);
+enum { SCHEMA_VERSION = 2 };
+
+typedef struct schema_state {
+  int version;
+  const char *refusal; // set if the file is not this kiln's to use
+} schema_state;
+
+// These return an SQLite status, and change nothing in a file that is refused.
+int schema_read(sqlite3 *connection, schema_state *state);
+int schema_migrate(sqlite3 *connection, bool with_wal, int wait_ms, schema_state *state);
+// Lets an older version be read as it is.
+int schema_emulate(sqlite3 *connection);

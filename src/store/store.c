@@ -1,74 +1,129 @@
 #include "store/store.h"
 
-#include "store/blobs.h"
+#include "base/clock.h"
+#include "store/entries.h"
+#include "store/eviction.h"
 #include "store/facts.h"
+#include "store/preludes.h"
 
-#include <string.h>
+#include <sys/param.h>
 
+#define DEFAULT_LIMIT (UINT64_C(4) << 30)
 enum { DEFAULT_MEMORY_LIMIT = 128 << 20 };
+// A hash of a file takes some 200 bytes, and all of them may take a tenth of the cache.
+enum { MOST_FACTS = 100000, LIMIT_PER_FACT = 2000 };
+// One that took more of the cache would evict the entries that it is there to speed up.
+enum { PRELUDES_THAT_MUST_FIT = 4 };
 
 void store_init(store *cache, arena *memory, const kiln_options *options, const logger *log) {
-  database_init(&cache->disk, memory, options->cache_dir, log);
-  cache->files = (file_hashes){.lock = PTHREAD_MUTEX_INITIALIZER};
+  const location place = location_find(memory, options->cache_dir);
+  usage_init(&cache->usage, place.usage, log);
+  database_init(&cache->disk, place, &cache->usage);
+  cache->limit = options->cache_limit ? options->cache_limit : DEFAULT_LIMIT;
+  cache->files = (file_hashes){PTHREAD_MUTEX_INITIALIZER, NULL, &cache->disk,
+                               MIN(cache->limit / LIMIT_PER_FACT, MOST_FACTS)};
   cache->memory =
       (memory_cache){.lock = PTHREAD_MUTEX_INITIALIZER,
                      .limit = options->memory_limit ? options->memory_limit : DEFAULT_MEMORY_LIMIT};
+  if (place.folder && place.problem)
+    usage_fault(&cache->usage, KILN_FAULT_NO_FOLDER, place.problem);
+}
+
+static void write_usage(store *cache) {
+  if (usage_write(&cache->usage)) eviction_gather_uses(&cache->disk, DATABASE_WRITE_IF_FREE);
 }
 
 void store_free(store *cache) {
+  write_usage(cache);
   database_disconnect(&cache->disk);
-  memory_cache_free(&cache->memory);
+  memory_cache_clear(&cache->memory);
   file_hashes_free(&cache->files);
 }
 
 void store_before_fork(store *cache) {
   pthread_mutex_lock(&cache->disk.lock);
+  pthread_mutex_lock(&cache->usage.lock);
   pthread_mutex_lock(&cache->memory.lock);
   pthread_mutex_lock(&cache->files.lock);
   database_disconnect(&cache->disk);
 }
 
-void store_after_fork(store *cache) {
+void store_after_fork(store *cache, bool in_child) {
+  if (in_child) usage_forget(&cache->usage);
   pthread_mutex_unlock(&cache->files.lock);
   pthread_mutex_unlock(&cache->memory.lock);
+  pthread_mutex_unlock(&cache->usage.lock);
   pthread_mutex_unlock(&cache->disk.lock);
 }
 
-static entry *find_on_disk(store *cache, const job *request, const digest *job_key) {
-  candidate found = {.id = INT64_MAX};
-  while (found.id) {
+entry *store_find_in_memory(store *cache, const job *request, const digest *job_key,
+                            evidence *seen) {
+  entry *found = memory_cache_get(&cache->memory, job_key);
+  if (found && entry_is_fresh(found, request, &cache->files, seen)) return found;
+  entry_release(found);
+  return NULL;
+}
+
+static entry *search_disk(store *cache, const job *request, const digest *job_key) {
+  database *db = &cache->disk;
+  for (int64_t id = INT64_MAX; id;) {
     kiln_error *error = NULL;
-    entries_for_job(&cache->disk, job_key, found.id, &found, &error);
-    if (found.value && entry_is_fresh(found.value, request, &cache->files, &cache->disk) &&
-        entries_complete(&cache->disk, &found, &error))
-      return found.value;
-    entry_release(found.value);
-    database_tolerate(&cache->disk, &error);
+    database_enter(db, DATABASE_READ, &error);
+    entry *found = entries_for_job(db, job_key, &id);
+    database_leave(db);
+    database_tolerate(db, &error);
+    if (found && entry_is_fresh(found, request, &cache->files, NULL)) return found;
+    entry_release(found);
   }
   return NULL;
 }
 
-entry *store_find(store *cache, const job *request, const digest *toolchain_id,
-                  kiln_origin *origin) {
-  const digest job_key = entry_job_key(request, toolchain_id);
-  entry *found = memory_cache_get(&cache->memory, &job_key);
-  *origin = KILN_ORIGIN_MEMORY;
-  if (found && entry_is_fresh(found, request, &cache->files, &cache->disk)) return found;
-  entry_release(found);
-  *origin = KILN_ORIGIN_DISK;
-  found = find_on_disk(cache, request, &job_key);
-  if (found) memory_cache_put(&cache->memory, &job_key, found);
+entry *store_find_on_disk(store *cache, const job *request, const digest *job_key) {
+  entry *found = search_disk(cache, request, job_key);
+  if (!found && database_refresh(&cache->disk)) found = search_disk(cache, request, job_key);
+  if (found) memory_cache_put(&cache->memory, job_key, found);
   return found;
+}
+
+void store_count_hit(store *cache, entry *found, kiln_origin origin, double now) {
+  usage_hit(&cache->usage, found, origin);
+  if (usage_is_due(&cache->usage, now)) write_usage(cache);
+}
+
+// Ends the transaction that added something, and keeps the cache within its limit.
+static bool finish_adding(store *cache, int64_t id) {
+  database *db = &cache->disk;
+  eviction_note_new(db, id);
+  const bool too_large = eviction_size_in_use(db) > cache->limit;
+  if (!database_leave(db)) return false;
+  kiln_error *error = NULL;
+  if (too_large) eviction_make_room(db, cache->limit, id, &error);
+  database_tolerate(db, &error);
+  return true;
+}
+
+// Returns whether another try may work.
+static bool try_putting(store *cache, const job *request, const digest *job_key, entry *made,
+                        file_texts texts) {
+  kiln_error *error = NULL;
+  if (made->code.size + request->source.text.size > cache->limit) {
+    made->not_stored = "it is larger than the cache's size limit";
+    return false;
+  }
+  database_enter(&cache->disk, DATABASE_WRITE, &error);
+  const int64_t id = entries_put(&cache->disk, job_key, request, made, texts);
+  if (finish_adding(cache, id)) made->id = id;
+  made->not_stored = error ? arena_text(&made->memory, kiln_error_text(error)) : NULL;
+  return database_tolerate(&cache->disk, &error);
 }
 
 void store_put(store *cache, const job *request, const digest *toolchain_id, entry *made,
                file_texts texts) {
   const digest job_key = entry_job_key(request, toolchain_id);
-  kiln_error *error = NULL;
-  if (!entries_put(&cache->disk, &job_key, request, made, texts, &error))
-    made->not_stored = arena_text(&made->memory, kiln_error_text(error));
-  database_tolerate(&cache->disk, &error);
+  if (try_putting(cache, request, &job_key, made, texts))
+    try_putting(cache, request, &job_key, made, texts);
   memory_cache_put(&cache->memory, &job_key, made);
+  if (usage_is_due(&cache->usage, clock_now())) write_usage(cache);
 }
 
 bytes store_find_prelude(store *cache, const digest *toolchain_id, const digest *key,
@@ -76,37 +131,23 @@ bytes store_find_prelude(store *cache, const digest *toolchain_id, const digest 
   database *db = &cache->disk;
   const digest row_key = digest_of_pair(toolchain_id, digest_bytes(key));
   kiln_error *error = NULL;
-  bytes prelude = {0};
+  int64_t id = 0;
   database_enter(db, DATABASE_READ, &error);
-  sqlite3_stmt *row = database_query(db, "SELECT blob, checksum FROM preludes WHERE key = ?",
-                                     SQL_VALUES(SQL_BLOB(digest_bytes(&row_key))));
-  if (row) {
-    int64_t checksum = 0;
-    prelude = blob_get(db, sqlite3_column_int64(row, 0), memory, &checksum);
-    if (blob_tie(digest_bytes(&row_key), (bytes){0}, checksum) != sqlite3_column_int64(row, 1))
-      database_report_damage(db, "prelude");
-  }
-  if (!database_leave(db)) prelude = (bytes){0};
+  const bytes prelude = preludes_get(db, digest_bytes(&row_key), memory, &id);
+  database_leave(db);
   database_tolerate(db, &error);
+  if (id) usage_note(&cache->usage, id);
   return prelude;
 }
 
 void store_put_prelude(store *cache, const digest *toolchain_id, const digest *key, bytes prelude) {
+  if (prelude.size > cache->limit / PRELUDES_THAT_MUST_FIT) return;
   database *db = &cache->disk;
-  const digest row_key = digest_of_pair(toolchain_id, digest_bytes(key)), name = digest_of(prelude);
+  const digest row_key = digest_of_pair(toolchain_id, digest_bytes(key));
   const digest_name toolchain_name = digest_to_name(toolchain_id);
   kiln_error *error = NULL;
   database_enter(db, DATABASE_WRITE, &error);
-  // No two preludes have the same bytes, so the one that this replaces would be left unused.
-  database_query(db, "DELETE FROM blobs WHERE id = (SELECT blob FROM preludes WHERE key = ?)",
-                 SQL_VALUES(SQL_BLOB(digest_bytes(&row_key))));
-  const blob stored = blob_put(db, &name, prelude);
-  database_query(
-      db, "INSERT OR REPLACE INTO preludes (key, toolchain, blob, checksum) VALUES (?, ?, ?, ?)",
-      SQL_VALUES(SQL_BLOB(digest_bytes(&row_key)), SQL_TEXT(toolchain_name.text),
-                 SQL_INTEGER(stored.id),
-                 SQL_INTEGER(blob_tie(digest_bytes(&row_key), (bytes){0}, stored.checksum))));
-  database_leave(db);
+  finish_adding(cache, preludes_put(db, digest_bytes(&row_key), toolchain_name.text, prelude));
   database_tolerate(db, &error);
 }
 
@@ -125,70 +166,4 @@ void store_put_toolchain(store *cache, const char *site, bytes record) {
   fact_put(&cache->disk, site, record);
   database_leave(&cache->disk);
   database_tolerate(&cache->disk, &error);
-}
-
-entry *store_find_key(store *cache, const char *prefix, kiln_error **error) {
-  candidate found = {0};
-  if (!*prefix || prefix[strspn(prefix, "0123456789abcdefABCDEF")])
-    error_set(error, KILN_ERROR_INPUT, "'%s' is not a key, which has hexadecimal digits", prefix);
-  entries_by_prefix(&cache->disk, prefix, &found, error);
-  if (!found.value) error_set(error, KILN_ERROR_NOT_FOUND, "no entry's key starts with %s", prefix);
-  if (!*error && entries_complete(&cache->disk, &found, error)) return found.value;
-  entry_release(found.value);
-  return NULL;
-}
-
-bool store_find_job(store *cache, const char *key, arena *memory, job *out, kiln_error **error) {
-  database *db = &cache->disk;
-  database_enter(db, DATABASE_READ, error);
-  sqlite3_stmt *row =
-      database_query(db, "SELECT job FROM entries WHERE key = ?", SQL_VALUES(SQL_TEXT(key)));
-  if (row) {
-    const bytes stored = column_bytes(row, 0);
-    codec io =
-        codec_reader((bytes){arena_copy(memory, stored.data, stored.size), stored.size}, memory);
-    if (arena_check(memory, error)) job_codec_identity(&io, out);
-    if (!codec_finished(&io)) database_report_damage(db, "entry");
-  } else {
-    error_set(error, KILN_ERROR_NOT_FOUND, "the entry %s is not in the cache", key);
-  }
-  return database_leave(db);
-}
-
-bytes store_find_source(store *cache, const digest *content, arena *memory, kiln_error **error) {
-  database *db = &cache->disk;
-  int64_t checksum = 0;
-  database_enter(db, DATABASE_READ, error);
-  const bytes text = blob_get(db, blob_id(db, content), memory, &checksum);
-  database_leave(db);
-  return text;
-}
-
-bool store_measure(store *cache, kiln_stats *stats, kiln_error **error) {
-  database *db = &cache->disk;
-  stats->cache_file = db->path ? db->path : "";
-  database_enter(db, DATABASE_READ, error);
-  sqlite3_stmt *row = database_query(
-      db,
-      "SELECT count(*), total(seconds),"
-      " (SELECT sum(size) FROM blobs WHERE id IN (SELECT code FROM entries)),"
-      " (SELECT count(*) FROM preludes),"
-      " (SELECT sum(size) FROM blobs WHERE id IN (SELECT blob FROM preludes)),"
-      " (SELECT page_count * page_size FROM pragma_page_count, pragma_page_size) FROM entries",
-      NULL);
-  if (row) {
-    stats->entries = (uint64_t)sqlite3_column_int64(row, 0);
-    stats->compile_seconds = sqlite3_column_double(row, 1);
-    stats->code_bytes = (uint64_t)sqlite3_column_int64(row, 2);
-    stats->preludes = (uint64_t)sqlite3_column_int64(row, 3);
-    stats->prelude_bytes = (uint64_t)sqlite3_column_int64(row, 4);
-    stats->file_bytes = (uint64_t)sqlite3_column_int64(row, 5);
-  }
-  return database_leave(db);
-}
-
-bool store_check_writable(store *cache, kiln_error **error) {
-  database_enter(&cache->disk, DATABASE_WRITE, error);
-  database_query(&cache->disk, "DELETE FROM local_facts WHERE subject = ''", NULL);
-  return database_leave(&cache->disk);
 }

@@ -2,6 +2,7 @@
 // of a small process that does both.
 #pragma once
 
-// Returns in the child. The parent waits until the child ends or the library hangs up, which it
-// does even if the application is killed; then it ends the child, removes the folder and exits.
+// Returns in the child. The parent waits until the child ends or grows too large, or the library
+// hangs up, which it does even if the application is killed; then it ends the child, removes the
+// folder and exits.
 void keeper_fork(void);

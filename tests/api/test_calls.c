@@ -128,10 +128,8 @@ END_TEST
 
 START_TEST(a_request_succeeds_without_a_cache) {
   const kiln_request request = storing(1000);
-  unsetenv("KILN_CACHE_DIR");
-  unsetenv("XDG_CACHE_HOME");
-  unsetenv("HOME");
-  assert_contains(compiled(&request)->not_stored, "set KILN_CACHE_DIR or HOME");
+  setenv("KILN_CACHE_DIR", "/dev/null/cache", 1);
+  assert_contains(compiled(&request)->not_stored, "there is no cache on disk");
   ck_assert_int_eq(compiled(&request)->origin, KILN_ORIGIN_MEMORY);
 }
 END_TEST

@@ -137,6 +137,19 @@ START_TEST(an_edit_during_the_compile_is_not_filed_under_the_old_content) {
 }
 END_TEST
 
+START_TEST(an_edit_voids_only_the_entries_that_read_the_header) {
+  const kiln_request *requests[] = {KILN_REQUEST(.file = "a.hip"), KILN_REQUEST(.file = "b.hip")};
+  EACH_TEXT(name, "a", "b") {
+    write_file(format("%s.hip", *name), format("#include \"%s.h\"\n" STORE_VALUE, *name));
+    write_file(format("%s.h", *name), "#define VALUE 1000\n");
+    assert_answer(requests[**name - 'a'], MISS, 1000);
+  }
+  write_file("a.h", "#define VALUE 2000\n");
+  assert_answer(requests[0], MISS, 2000);
+  assert_answer(requests[1], HIT, 1000);
+}
+END_TEST
+
 START_TEST(a_variable_set_later_reaches_a_new_worker) {
   const kiln_request *request = KILN_REQUEST(.text = "#include <value.h>\n" STORE_VALUE);
   write_file("a/value.h", "#define VALUE 1000\n");
@@ -165,14 +178,18 @@ START_TEST(a_toolchain_is_its_content) {
   const char *library = make_own_toolchain();
   const char *identity = compiled(first)->entry->toolchain;
   reopen(KILN_OPTIONS(.rocm = "own", .workers = 1));
-  assert_answer(first, HIT, 1000);
+  for (int again = 0; again < 3; again++) assert_answer(first, HIT, 1000);
 
-  ck_assert_int_eq(RUN("sh", "-c", "echo changed >> \"$0\"", library).status, 0);
+  ck_assert_int_eq(RUN("sh", "-c", "echo changed >> \"$0\"; sleep 0.01", library).status, 0);
+  assert_answer(first, MISS, 1000);
+  ck_assert_uint_eq(stats().own_usage.misses[KILN_CAUSE_TOOLCHAIN], 1);
   ck_assert_str_ne(compiled(second)->entry->toolchain, identity);
   ck_assert_uint_eq(stats().workers_started, 2);
   reopen(KILN_OPTIONS(.rocm = "own"));
   assert_answer(second, HIT, 2000);
-  assert_answer(first, MISS, 1000);
+  // With no toolchain at all there is no newer code to be had.
+  ck_assert_int_eq(RUN("sh", "-c", "rm -r own; sleep 0.01").status, 0);
+  assert_answer(first, HIT, 1000);
 }
 END_TEST
 
@@ -185,5 +202,6 @@ void tests(TCase *all) {
   tcase_add_loop_test(all, files_named_in_other_ways_count, 0, 4);
   ADD(an_edit_during_the_compile_is_not_filed_under_the_old_content);
   ADD(a_variable_set_later_reaches_a_new_worker);
+  ADD(an_edit_voids_only_the_entries_that_read_the_header);
   ADD(a_toolchain_is_its_content);
 }

@@ -45,8 +45,68 @@ START_TEST(a_killed_worker_costs_only_time) {
   assert_next_request_works(1001);
   ck_assert_int_eq(kill(find_process(victims[_i]), SIGKILL), 0);
   assert_next_request_works(1002);
+  ck_assert_uint_eq(stats().own_usage.faults[KILN_FAULT_WORKER_DIED], 1);
   reopen(NULL);
   assert_no_worker_or_file_left();
+}
+END_TEST
+
+START_TEST(a_compiler_that_grows_past_the_limit_is_an_error) {
+  setenv("KILN_WORKER_MEMORY", "600M", 1);
+  // Each macro doubles the one before.
+  const char *text = "#define M0 1,\n";
+  for (int i = 1; i <= 28; i++) text = format("%s#define M%d M%d M%d\n", text, i, i - 1, i - 1);
+  assert_contains(REFUSED(KILN_ERROR_MEMORY,
+                          .text = format("%s__device__ int all[] = {M28};\n", text),
+                          .early_inline = KILN_INLINE_ALWAYS),
+                  "more than its 600 MiB");
+  assert_next_request_works(1000);
+  reopen(NULL);
+  assert_no_worker_or_file_left();
+}
+END_TEST
+
+START_TEST(faults_of_the_cache_cost_only_time) {
+  static const struct {
+    const char *harm;
+    kiln_fault fault;
+  } harms[] = {{"yes | head -c 99999 > cache/kiln.db", KILN_FAULT_DAMAGED_FILE},
+               {"rm -r cache", KILN_FAULT_DELETED_FILE}};
+  for (unsigned i = 0; i < 2; i++) {
+    assert_next_request_works(1000);
+    reopen(NULL);
+    if (i) assert_next_request_works(1000);
+    RUN("sh", "-c", harms[i].harm);
+    assert_next_request_works(2000 + i);
+    ck_assert_uint_eq(stats().own_usage.faults[harms[i].fault], 1);
+    ck_assert_uint_eq(stats().entries, 1);
+  }
+  reopen(NULL);
+  ck_assert_int_eq(
+      query_cache("UPDATE blobs SET data = zeroblob(size); SELECT count(*) FROM preludes"), 1);
+  assert_next_request_works(2001);
+  ck_assert_uint_eq(stats().own_usage.misses[KILN_CAUSE_FAULT], 1);
+  reopen(NULL);
+  ck_assert_uint_eq(kiln_verify(handle(), NULL, NULL).problems, 0);
+}
+END_TEST
+
+static bool can_mount(void) {
+  return RUN("unshare", "-Urm", "mount", "-t", "tmpfs", "none", ".").status == 0;
+}
+
+START_TEST(a_full_disk_under_the_cache_and_tmpdir_costs_only_time) {
+  write_file("k.hip", STORE_VALUE);
+  const char *script =
+      "mkdir full && mount -t tmpfs -o size=20m none full && export TMPDIR=$PWD/full "
+      "KILN_CACHE_DIR=full/cache &&"
+      "\"$0\" compile k.hip -t gfx90a -D VALUE=1 && { cat /dev/zero > full/rest; true; } &&"
+      "\"$0\" compile k.hip -t gfx90a -D VALUE=1 && \"$0\" compile k.hip -t gfx90a -D VALUE=2";
+  const outcome ran = RUN("unshare", "-Urm", "sh", "-c", script, KILN_TOOL);
+  ck_assert_msg(ran.status == 0, "%s", ran.err);
+  assert_contains(ran.out, "cached ");
+  assert_contains(ran.out, "not kept");
+  assert_contains(ran.err, "the disk or the quota is full");
 }
 END_TEST
 
@@ -142,6 +202,13 @@ void tests(TCase *all) {
   ADD_FOR_EACH(a_compilers_death_is_an_error_with_the_log, deaths);
   ADD(a_timeout_is_an_error_and_leaves_nothing);
   ADD_FOR_EACH(a_killed_worker_costs_only_time, victims);
+  ADD(a_compiler_that_grows_past_the_limit_is_an_error);
+  ADD(faults_of_the_cache_cost_only_time);
+  if (can_mount())
+    ADD(a_full_disk_under_the_cache_and_tmpdir_costs_only_time);
+  else
+    fputs("a_full_disk_under_the_cache_and_tmpdir_costs_only_time: skipped: it cannot mount\n",
+          stderr);
   ADD(an_idle_worker_ends);
   ADD(a_busy_worker_ends_with_a_killed_application);
   ADD(the_application_sees_no_child_and_no_signal);

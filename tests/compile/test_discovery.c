@@ -1,5 +1,5 @@
-#include "compile/cpus.h"
 #include "compile/discovery.h"
+#include "compile/resources.h"
 #include "support/units.h"
 
 #include <dlfcn.h>
@@ -56,13 +56,16 @@ END_TEST
 
 START_TEST(the_tightest_quota_counts) {
   write_file("v2/cpu.max", "max 100000\n");
-  ck_assert_uint_eq(cpus_in_quota("v2", "0::/job/step\n"), UINT_MAX);
+  ck_assert_uint_eq(cpus_in_quota("v2", "0::/job/step\n"), UINT64_MAX);
   write_file("v2/job/cpu.max", "250000 100000\n");
   write_file("v2/job/step/cpu.max", "800000 100000\n");
   ck_assert_uint_eq(cpus_in_quota("v2", "0::/job/step\n"), 3);
   write_file("v1/cpu,cpuacct/cpu.cfs_quota_us", "50000\n");
   write_file("v1/cpu,cpuacct/cpu.cfs_period_us", "100000\n");
   ck_assert_uint_eq(cpus_in_quota("v1", "3:cpuset:/\n2:cpu,cpuacct:/docker/a\n"), 1);
+  write_file("v2/job/step/memory.max", "max\n");
+  write_file("v2/job/memory.max", "8589934592\n");
+  ck_assert_uint_eq(memory_in_quota("v2", "0::/job/step\n"), 8589934592);
 }
 END_TEST
 
@@ -71,7 +74,7 @@ START_TEST(the_affinity_mask_counts) {
   CPU_ZERO(&one);
   CPU_SET((size_t)sched_getcpu(), &one);
   ck_assert_int_eq(sched_setaffinity(0, sizeof one, &one), 0);
-  ck_assert_uint_eq(cpus_available(), 1);
+  ck_assert_uint_eq(cpus_usable(test_memory).count, 1);
 }
 END_TEST
 

@@ -25,7 +25,7 @@ static void run_all(unsigned size, void (*run)(work *, worker *), int count, int
   pool workers;
   work *items = arena_alloc(test_memory, (size_t)count * sizeof *items);
   kiln_error *error = NULL;
-  pool_init(&workers, size, 0);
+  pool_init(&workers, size, 0, NULL);
   for (int i = 0; i < count; i++) {
     items[i] = (work){.run = run, .key = {{(uint8_t)(i % keys)}}};
     ck_assert(pool_submit(&workers, &items[i], &error));
@@ -59,7 +59,7 @@ START_TEST(cancelled_work_never_runs) {
   work first = {.run = meet}, second = {.run = linger};
   kiln_error *error = NULL;
   pthread_barrier_init(&meeting, NULL, 2);
-  pool_init(&workers, 1, 0);
+  pool_init(&workers, 1, 0, NULL);
   ck_assert(pool_submit(&workers, &first, &error) && pool_submit(&workers, &second, &error));
   ck_assert(!pool_is_done(&workers, &second));
   pool_cancel(&workers, &second);

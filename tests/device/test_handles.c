@@ -30,7 +30,7 @@ START_TEST(asking_again_gives_the_same_kernel_until_something_changes) {
   open_on("gfx90a", 0);
   kiln_kernel *first = GOT(.text = text);
   ck_assert_ptr_eq(GOT(.text = text), first);
-  ck_assert_uint_eq(stats().memory_hits, 0);
+  ck_assert_uint_eq(stats().memory_hits, 1);
   *strchr(text, '1') = '2';
   ck_assert(code_has_constant(kiln_kernel_code(GOT(.text = text)), 2000));
   ck_assert(code_has_constant(kiln_kernel_code(first), 1000));

@@ -62,7 +62,7 @@ START_TEST(deep_nesting_is_refused) {
   for (const char *const *piece = KILN_LIST("(", "!", "1?1:", "1+"); *piece; piece++) {
     buffer text = {0};
     kiln_error *error = NULL;
-    for (int i = 0; i < 100000; i++) buffer_add_text(&text, *piece);
+    for (int i = 0; i < 1000; i++) buffer_add_text(&text, *piece);
     evaluated(buffer_finish(&text, test_memory).data, &error);
     assert_error(&error, KILN_ERROR_INPUT, "too deep");
   }

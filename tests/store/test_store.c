@@ -1,56 +1,9 @@
-#include "store/store.h"
-#include "support/units.h"
+#include "store/inspection.h"
+#include "store/listing.h"
+#include "support/storing.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
-
-static const digest tools = {{1}}, other_tools = {{2}};
-static store cache;
-static const char *warnings = "";
-
-static void note_warning(void *user, kiln_log_level level, const char *message) {
-  (void)user, (void)level;
-  warnings = format("%s%s\n", warnings, message);
-}
-
-static void open_store(size_t memory_limit) {
-  static const logger log = {KILN_LOG_WARNING, note_warning, NULL};
-  store_free(&cache);
-  store_init(&cache, test_memory, KILN_OPTIONS(.memory_limit = memory_limit), &log);
-}
-
-// Stores `code` as what the job compiled to, having read a.h beside the source if `header` is set.
-static bool put(const job *request, const char *code, const char *header) {
-  entry draft = {.log = "log"};
-  file_texts texts = {0};
-  if (header) {
-    const bytes text = {header, strlen(header)};
-    PUSH(test_memory, texts, text);
-    PUSH(test_memory, draft.inputs, (input){SOURCE_ALIAS "a.h", INPUT_FILE, digest_of(text)});
-  }
-  buffer record = {0};
-  codec io = codec_writer(&record);
-  entry_codec_record(&io, &draft);
-  entry *made = entry_from_record(buffer_finish(&record, test_memory));
-  kiln_error *error = NULL;
-  made->code = (bytes){arena_text(&made->memory, code), strlen(code)};
-  ck_assert(entry_summarise(made, request, &tools, 1, &error));
-  store_put(&cache, request, &tools, made, texts);
-  const bool stored = !made->not_stored;
-  entry_release(made);
-  return stored;
-}
-
-// "CODE from memory", "CODE from disk" or "miss".
-static const char *find(const job *request, const digest *toolchain_id) {
-  kiln_origin origin;
-  entry *found = store_find(&cache, request, toolchain_id, &origin);
-  const char *text = found ? format("%s from %s", found->code.data,
-                                    origin == KILN_ORIGIN_MEMORY ? "memory" : "disk")
-                           : "miss";
-  entry_release(found);
-  return text;
-}
 
 START_TEST(memory_lies_over_the_disk) {
   const job *request = RESOLVED(.text = "a");
@@ -64,7 +17,9 @@ START_TEST(memory_lies_over_the_disk) {
   ck_assert_str_eq(find(request, &tools), "A from memory");
   struct stat status;
   ck_assert(stat("cache", &status) == 0 && (status.st_mode & 077) == 0);
-  ck_assert(stat("cache/kiln.db", &status) == 0 && (status.st_mode & 077) == 0);
+  usage_write(&cache.usage);
+  EACH_TEXT(file, "cache/kiln.db", "cache/kiln.db-wal", "cache/kiln.db-shm", "cache/kiln.usage")
+    ck_assert(stat(*file, &status) == 0 && (status.st_mode & 077) == 0);
 }
 END_TEST
 
@@ -123,7 +78,7 @@ START_TEST(equal_content_is_stored_once) {
   ck_assert_int_eq(query_cache("SELECT count(*) FROM entries"), 3);
   ck_assert_int_eq(query_cache("SELECT count(*) FROM blobs"), 3);
   ck_assert_int_eq(query_cache("SELECT count(*) FROM entry_sources"), 6);
-  ck_assert_int_eq(query_cache("PRAGMA user_version"), 1);
+  ck_assert_int_eq(query_cache("PRAGMA user_version"), 2);
 }
 END_TEST
 
@@ -140,7 +95,8 @@ START_TEST(damage_is_a_miss_and_is_mended) {
   put(RESOLVED(.text = "b"), "B", NULL);
   query_cache(damages[_i]);
   ck_assert_str_eq(find(request, &tools), "miss");
-  assert_contains(warnings, "damaged");
+  assert_fault(KILN_FAULT_DAMAGED_ENTRY, "damaged");
+  ck_assert_uint_gt(verified(false).problems, 0);
   put(request, "A", NULL);
   ck_assert_str_eq(find(request, &tools), "A from disk");
 }
@@ -160,44 +116,6 @@ START_TEST(a_prelude_needs_its_key_its_toolchain_and_its_checksum) {
 }
 END_TEST
 
-static const char *const strangers[][2] = {
-    {"PRAGMA application_id = 1802071150; PRAGMA user_version = 2", "a newer kiln wrote it"},
-    {"CREATE TABLE notes (text)", "not a cache of kiln's"},
-    {NULL, "not a database"}};
-
-START_TEST(a_file_that_is_not_ours_is_left_alone) {
-  write_file("cache/kiln.db", strangers[_i][0] ? "" : format("%5000s", "text"));
-  if (strangers[_i][0]) query_cache(strangers[_i][0]);
-  RUN("cp", "cache/kiln.db", "before");
-  const job *request = RESOLVED(.text = "a");
-  open_store(0);
-  ck_assert_str_eq(find(request, &tools), "miss");
-  ck_assert(!put(request, "A", NULL));
-  ck_assert_str_eq(find(request, &tools), "A from memory");
-  assert_contains(warnings, strangers[_i][1]);
-  ck_assert_str_eq(strchr(warnings, '\n'), "\n");
-  ck_assert_int_eq(RUN("cmp", "cache/kiln.db", "before").status, 0);
-}
-END_TEST
-
-START_TEST(a_read_only_cache_serves_hits) {
-  const job *request = RESOLVED(.text = "a");
-  setenv("KILN_CACHE_DIR", "odd?#%41", 1);
-  open_store(0);
-  put(request, "A", NULL);
-  open_store(0);
-  // Root may write anywhere, so the test gives that up.
-  ck_assert_int_eq(RUN("chmod", "-R", "a+rX,a-w", "odd?#%41").status, 0);
-  ck_assert_int_eq(RUN("chmod", "a+rx", ".", "..").status, 0);
-  const bool root = getuid() == 0;
-  ck_assert(!root || setresuid(65534, 65534, 0) == 0);
-  ck_assert_str_eq(find(request, &tools), "A from disk");
-  ck_assert(!put(RESOLVED(.text = "b"), "B", NULL));
-  ck_assert(!root || setresuid(0, 0, 0) == 0);
-  RUN("chmod", "-R", "u+w", "odd?#%41");
-}
-END_TEST
-
 static bool count_entry(void *user, const kiln_entry *listed) {
   ck_assert_str_eq(joined(listed->params), format("N=%d S='; --", (*(int *)user)++));
   return true;
@@ -209,7 +127,7 @@ START_TEST(lists_in_order_and_finds_by_prefix) {
     put(RESOLVED(.params = KILN_LIST(format("N=%d", i), "S='; --")), "A", NULL);
   int count = 0;
   kiln_error *error = NULL;
-  ck_assert(entries_list(&cache.disk, count_entry, &count, &error));
+  ck_assert(listing_visit(&cache.disk, &(kiln_filter){0}, count_entry, &count, &error));
   ck_assert_int_eq(count, 600);
   ck_assert_ptr_null(store_find_key(&cache, "A", &error));
   assert_error(&error, KILN_ERROR_INPUT, "several keys start with A");
@@ -236,6 +154,47 @@ START_TEST(many_processes_can_create_one_cache_at_once) {
 }
 END_TEST
 
+#define GOLDEN(name) SOURCE_PATH("tests/inputs/golden/" name)
+static const char *const goldens[] = {GOLDEN("version-1.db"), GOLDEN("version-2.db")};
+// Debian 12's ROCm 5.2, which compiled them.
+static const digest golden_tools = {
+    "\xEC\x20\x0D\x77\xBA\x74\xFE\x4F\x01\x6D\xD4\xF0\x86\xFA\xA3\x0C\x5E\x95\x71\xD7\x90\x1B\xC7"
+    "\x71\xD1\x62\x02\x48\xFF\xB3\xE6\x1B"};
+
+static void assert_golden_entries(void) {
+  const char *const source = GOLDEN("golden.hip");
+  assert_contains(find(RESOLVED(.file = source, .params = KILN_LIST("FACTOR=3"),
+                                .entries = KILN_LIST("scale<float>")),
+                       &golden_tools),
+                  "ELF");
+  assert_contains(find(RESOLVED(.file = source, .target = "gfx1030",
+                                .params = KILN_LIST("FACTOR=4"), .entries = KILN_LIST("scale<int>"),
+                                .wave = 64, .options = KILN_LIST("-ffast-math")),
+                       &golden_tools),
+                  "ELF");
+  kiln_error *error = NULL;
+  entry *found = store_find_key(&cache, "207fcb90f0b927f8", &error);
+  assert_no_error(error);
+  assert_contains(found->log, "kept");
+  ck_assert_str_eq(found->kernels.items[0].name, "scale<float>");
+  ck_assert_uint_eq(found->kernels.items[0].vgprs, 2);
+  entry_release(found);
+  ck_assert_uint_eq(verified(false).problems, 0);
+}
+
+START_TEST(a_released_database_opens_whole) {
+  ck_assert_int_eq(RUN("install", "-D", "-m600", goldens[_i], "cache/kiln.db").status, 0);
+  open_store(1);
+  assert_golden_entries();
+  ck_assert_int_eq(query_cache("PRAGMA user_version"), _i + 1);
+  ck_assert(put(numbered(1), "A", NULL));
+  ck_assert_int_eq(query_cache("PRAGMA user_version"), LENGTH(goldens));
+  ck_assert_int_eq(query_cache("SELECT count(*) FROM uses"), 3);
+  assert_golden_entries();
+  ck_assert_str_eq(warnings, "");
+}
+END_TEST
+
 void tests(TCase *all) {
   ADD(memory_lies_over_the_disk);
   ADD(memory_drops_the_least_recently_used);
@@ -244,8 +203,7 @@ void tests(TCase *all) {
   ADD(equal_content_is_stored_once);
   ADD_FOR_EACH(damage_is_a_miss_and_is_mended, damages);
   ADD(a_prelude_needs_its_key_its_toolchain_and_its_checksum);
-  ADD_FOR_EACH(a_file_that_is_not_ours_is_left_alone, strangers);
-  ADD(a_read_only_cache_serves_hits);
+  ADD_FOR_EACH(a_released_database_opens_whole, goldens);
   ADD(lists_in_order_and_finds_by_prefix);
   ADD(many_processes_can_create_one_cache_at_once);
 }

@@ -102,16 +102,24 @@ static bool is_test_process(const char *process, const char *name) {
   return named;
 }
 
-pid_t find_process(const char *name) {
+static int scan_processes(const char *name, pid_t *first) {
   glob_t all;
-  pid_t pid = 0;
+  int count = 0;
   require(glob("/proc/[0-9]*", GLOB_NOSORT, NULL, &all) == 0, "/proc");
-  for (size_t i = 0; i < all.gl_pathc && !pid; i++)
-    if (is_test_process(all.gl_pathv[i], name))
-      pid = (pid_t)strtol(all.gl_pathv[i] + strlen("/proc/"), NULL, 10);
+  for (size_t i = 0; i < all.gl_pathc; i++)
+    if (is_test_process(all.gl_pathv[i], name) && !count++)
+      *first = (pid_t)strtol(all.gl_pathv[i] + strlen("/proc/"), NULL, 10);
   globfree(&all);
-  return pid;
+  return count;
 }
+
+pid_t find_process(const char *name) {
+  pid_t first = 0;
+  scan_processes(name, &first);
+  return first;
+}
+
+int count_processes(const char *name) { return scan_processes(name, &(pid_t){0}); }
 
 static bool eventually(bool (*holds)(void)) {
   for (int step = 0; step < PATIENCE_STEPS && !holds(); step++) usleep(STEP_MICROSECONDS);

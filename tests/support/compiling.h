@@ -48,6 +48,7 @@ void assert_same_machine_code(const void *expected, const void *actual, const ch
 // The processes whose working directory is under the test's TMPDIR: workers and their keepers.
 // Returns the ID of one called `name`, or 0.
 pid_t find_process(const char *name);
+int count_processes(const char *name);
 void wait_for_worker(void);
 // Waits a while for that.
 void assert_no_worker_or_file_left(void);

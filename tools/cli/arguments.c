@@ -87,6 +87,10 @@ static void reject_option(command *call, int code, const char *argument) {
 }
 
 void parse_arguments(command *call, const flag *flags) {
+  parse_arguments_with(call, flags, (const flag[]){{0}});
+}
+
+void parse_arguments_with(command *call, const flag *flags, const flag *more) {
   bool help = false;
   const flag common[] = {
       {"cache", 0, FLAG_TEXT, &call->options.cache_dir, "DIR",
@@ -100,6 +104,7 @@ void parse_arguments(command *call, const flag *flags) {
   // '-' returns operands in order, as code 1; ':' tells a missing value from an unknown option.
   flag_table table = {.letters = "-:"};
   add_flags(&table, flags);
+  add_flags(&table, more);
   add_flags(&table, common);
   make_room_for_lists(call, &table);
 
@@ -119,7 +124,7 @@ void parse_arguments(command *call, const flag *flags) {
   while (!call->verb->takes_compiler_options && *call->after_dashes)
     take_operand(call, *call->after_dashes++);
   const size_t missing = next_operand(call);
-  if (missing < OPERAND_LIMIT)
+  if (missing < OPERAND_LIMIT && *call->verb->operands[missing] != '[')
     exit(fail(call, EXIT_USAGE, "%s is missing; see 'kiln %s --help'",
               call->verb->operands[missing], call->verb->name));
 }
@@ -144,4 +149,12 @@ double parse_positive(command *call, const char *flag_name, const char *text, bo
     exit(fail(call, EXIT_USAGE, "%s takes a %snumber above 0 and up to %d, not '%s'", flag_name,
               whole ? "whole " : "", LARGEST_NUMBER, text));
   return number;
+}
+
+uint64_t parse_size(command *call, const char *flag_name, const char *text) {
+  uint64_t size = 0;
+  if (text && !kiln_parse_size(text, &size))
+    exit(fail(call, EXIT_USAGE, "%s takes a size such as 4096, 500M or 1.5G, not '%s'", flag_name,
+              text));
+  return size;
 }

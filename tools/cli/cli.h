@@ -45,7 +45,7 @@ typedef struct command {
 
 typedef struct verb {
   const char *name;
-  const char *operands[OPERAND_LIMIT]; // the names of those that it needs
+  const char *operands[OPERAND_LIMIT]; // their names; one in [brackets] may be left out
   bool takes_compiler_options;
   const char *summary;
   int (*run)(command *call);
@@ -58,6 +58,10 @@ int run_list(command *call);
 int run_show(command *call);
 int run_diff(command *call);
 int run_stats(command *call);
+int run_why(command *call);
+int run_verify(command *call);
+int run_prune(command *call);
+int run_remove(command *call);
 int run_doctor(command *call);
 
 // ---- arguments.c. These exit on bad usage, and after --help. ----
@@ -70,11 +74,25 @@ int run_doctor(command *call);
 
 // `flags` ends in an entry with no name; the flags that every verb has are added.
 void parse_arguments(command *call, const flag *flags);
+void parse_arguments_with(command *call, const flag *flags, const flag *more);
 // 0 for NULL; else 1 more than the index of `text` among `choices`.
 unsigned parse_choice(command *call, const char *flag_name, const char *text,
                       const char *const *choices);
 // 0 for NULL; else a number above 0.
 double parse_positive(command *call, const char *flag_name, const char *text, bool whole);
+
+// 0 for NULL.
+uint64_t parse_size(command *call, const char *flag_name, const char *text);
+
+// ---- request.c ----
+
+// Parses the arguments, and returns the file that -o names, or NULL.
+const char *parse_request(command *call, kiln_request *request);
+
+// ---- filter.c ----
+
+// Parses the arguments with the filters' flags added. Returns whether any of those was given.
+bool parse_filter(command *call, const flag *more, kiln_filter *filter);
 
 // ---- failure.c ----
 

@@ -11,11 +11,11 @@ const char *dialect_name(const kiln_code *code) {
 }
 
 json_t *json_of_entry(const kiln_entry *entry) {
-  return json_pack("{so so so so sI so sI sf}", "key", json_of_text(entry->key), "kernel",
+  return json_pack("{so so so so sI so sI sI sf}", "key", json_of_text(entry->key), "kernel",
                    json_of_text(entry->kernel), "target", json_of_text(entry->target), "params",
                    json_of_params(entry->params), "size", (json_int_t)entry->size, "toolchain",
-                   json_of_text(entry->toolchain), "created", (json_int_t)entry->created,
-                   "compile_seconds", entry->compile_seconds);
+                   json_of_text(entry->toolchain), "created", (json_int_t)entry->created, "used",
+                   (json_int_t)entry->used, "compile_seconds", entry->compile_seconds);
 }
 
 static json_t *json_of_occupancy(kiln_occupancy fit) {

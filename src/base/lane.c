@@ -1,0 +1,10 @@
+#include "base/lane.h"
+
+#include <stdatomic.h>
+
+unsigned lane_of_thread(void) {
+  static atomic_uint threads;
+  static _Thread_local unsigned number;
+  if (!number) number = ++threads;
+  return number % LANE_COUNT;
+}

@@ -1,0 +1,234 @@
+// SQLite finds a database's log by name. So that no process pairs a new file with an old one's log,
+// the folder is locked: shared to open the file, and exclusively to create or rename it.
+#include "store/connection.h"
+
+#include "base/clock.h"
+#include "store/schema.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+enum { FOLDER_WAIT_MS = 2000, CHECKPOINT_PAGES = 1000, CHECKPOINT_WAIT_MS = 100 };
+
+static const char *const companions[] = {"-wal", "-shm", "-journal"};
+
+void fault_set(kiln_error **error, kiln_fault fault, const char *format, ...) {
+  if (*error) return;
+  char message[2 * PATH_MAX];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(message, sizeof message, format, arguments);
+  va_end(arguments);
+  error_set(error, KILN_ERROR_SYSTEM, "%s", message);
+  error_set_detail(*error, (int)fault + 1);
+}
+
+kiln_fault fault_of(const kiln_error *error) {
+  return error_detail(error) ? (kiln_fault)(error_detail(error) - 1) : KILN_FAULT_OTHER;
+}
+
+static kiln_fault classify(const connection *self, int status) {
+  const int cause = self->handle ? sqlite3_system_errno(self->handle) : 0;
+  switch (status) {
+  case SQLITE_BUSY:
+  case SQLITE_PROTOCOL:
+    return KILN_FAULT_LOCKED;
+  case SQLITE_FULL:
+    return KILN_FAULT_DISK_FULL;
+  case SQLITE_READONLY:
+    return KILN_FAULT_READ_ONLY;
+  case SQLITE_CORRUPT:
+  case SQLITE_NOTADB:
+  // kiln's statements meet these only in a garbled schema or index.
+  case SQLITE_ERROR:
+  case SQLITE_CONSTRAINT:
+    return KILN_FAULT_DAMAGED_FILE;
+  case SQLITE_IOERR:
+  case SQLITE_CANTOPEN:
+    if (cause == ENOSPC || cause == EDQUOT || cause == EFBIG) return KILN_FAULT_DISK_FULL;
+    return cause == EACCES || cause == EROFS ? KILN_FAULT_READ_ONLY : KILN_FAULT_OTHER;
+  default:
+    return KILN_FAULT_OTHER;
+  }
+}
+
+bool connection_check(const connection *self, const location *place, int status,
+                      kiln_error **error) {
+  if (status == SQLITE_OK) return true;
+  const kiln_fault fault = classify(self, status & 0xff);
+  fault_set(error, fault, "the cache %s%s: %s", place->database,
+            fault == KILN_FAULT_DAMAGED_FILE ? " is damaged" : "",
+            fault == KILN_FAULT_DISK_FULL ? "the disk or the quota is full"
+            : status == SQLITE_ERROR      ? sqlite3_errmsg(self->handle)
+                                          : sqlite3_errstr(status));
+  return false;
+}
+
+// SQLite cannot read a WAL database without writing beside it, unless it is told that the file will
+// not change. If its owner changes it anyway, the checksums keep wrong bytes out.
+static int open_immutable(const char *path, sqlite3 **handle) {
+  buffer uri = {0};
+  buffer_add_text(&uri, "file://");
+  for (const char *c = path; *c; c++) buffer_format(&uri, strchr("%?#", *c) ? "%%%02X" : "%c", *c);
+  buffer_add_text(&uri, "?immutable=1");
+  const int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
+  const int status = uri.failed ? SQLITE_NOMEM : sqlite3_open_v2(uri.data, handle, flags, NULL);
+  buffer_free(&uri);
+  return status;
+}
+
+// Sources are stored here, so the file is private. mknod makes it without a descriptor, whose
+// closing would drop the locks of any other connection in this process.
+static void create_empty(const char *path) { mknod(path, S_IFREG | 0600, 0); }
+
+static void copy_seed(const location *place, arena *memory) {
+  const char *partial = arena_format(memory, "%s.new", place->database);
+  sqlite3 *seed = NULL;
+  sqlite3_stmt *copy = NULL;
+  schema_state state = {0};
+  unlink(partial);
+  create_empty(partial);
+  if (open_immutable(place->seed, &seed) == SQLITE_OK && schema_read(seed, &state) == SQLITE_OK &&
+      !state.refusal && sqlite3_prepare_v2(seed, "VACUUM INTO ?", -1, &copy, NULL) == SQLITE_OK &&
+      sqlite3_bind_text(copy, 1, partial, -1, SQLITE_STATIC) == SQLITE_OK &&
+      sqlite3_step(copy) == SQLITE_DONE && !file_exists(place->database))
+    rename(partial, place->database);
+  sqlite3_finalize(copy);
+  sqlite3_close(seed);
+  unlink(partial);
+}
+
+static void create(const location *place) {
+  arena memory = {0};
+  for (size_t i = 0; i < COUNT_OF(companions); i++)
+    unlink(arena_format(&memory, "%s%s", place->database, companions[i]));
+  if (place->seed && file_exists(place->seed)) copy_seed(place, &memory);
+  create_empty(place->database);
+  arena_free(&memory);
+}
+
+// Returns a descriptor to close, or -1 if another process keeps the lock.
+static int lock_folder(const location *place, int kind, int wait_ms) {
+  const int fd = open(place->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (fd < 0 || file_lock(fd, kind, wait_ms)) return fd;
+  close(fd);
+  return -1;
+}
+
+// SQLite's own checkpoints never wait, so readers that overlap could make the log grow for ever.
+static int keep_log_small(void *user, sqlite3 *handle, const char *name, int pages) {
+  (void)user;
+  if (pages < CHECKPOINT_PAGES) return SQLITE_OK;
+  sqlite3_busy_timeout(handle, CHECKPOINT_WAIT_MS);
+  sqlite3_wal_checkpoint_v2(handle, name,
+                            pages < 2 * CHECKPOINT_PAGES ? SQLITE_CHECKPOINT_PASSIVE
+                                                         : SQLITE_CHECKPOINT_TRUNCATE,
+                            NULL, NULL);
+  return SQLITE_OK;
+}
+
+// With a WAL, NORMAL can lose the last entries to a power cut but cannot damage the file. A mapped
+// file that is truncated would kill the process.
+static int configure(sqlite3 *handle) {
+  sqlite3_wal_hook(handle, keep_log_small, NULL);
+  return sqlite3_exec(
+      handle,
+      "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8388608; PRAGMA mmap_size = 0;"
+      "PRAGMA secure_delete = FAST; PRAGMA temp_store = MEMORY",
+      NULL, NULL, NULL);
+}
+
+// An older schema is migrated only for a write, so a hit never waits for that.
+static bool try_opening(connection *self, const location *place, bool to_write, int wait_ms,
+                        kiln_error **error) {
+  schema_state state = {0};
+  int status =
+      self->immutable
+          ? open_immutable(place->database, &self->handle)
+          : sqlite3_open_v2(place->database, &self->handle,
+                            SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL);
+  if (status == SQLITE_OK) status = sqlite3_busy_timeout(self->handle, wait_ms);
+  if (status == SQLITE_OK) status = schema_read(self->handle, &state);
+  if (status == SQLITE_OK && !state.refusal) status = configure(self->handle);
+  if (status == SQLITE_OK && !state.refusal && state.version < SCHEMA_VERSION)
+    status = to_write || !state.version
+                 ? schema_migrate(self->handle, !place->on_network, wait_ms, &state)
+                 : schema_emulate(self->handle);
+  if (state.refusal)
+    fault_set(error, KILN_FAULT_FOREIGN_FILE, "%s is left alone: %s", place->database,
+              state.refusal);
+  self->writable = !self->immutable && state.version == SCHEMA_VERSION;
+  if (connection_check(self, place, status, error) && !*error) return true;
+  if (self->handle) sqlite3_db_config(self->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+  sqlite3_close(self->handle);
+  self->handle = NULL;
+  return false;
+}
+
+static bool check_owner(connection *self, const location *place, kiln_error **error) {
+  struct stat status = {.st_uid = geteuid()};
+  file_status(place->database, &status);
+  self->file = stamp_from(&status);
+  if (status.st_uid == geteuid() || status.st_uid == place->owner || status.st_uid == 0)
+    return true;
+  fault_set(error, KILN_FAULT_FOREIGN_FILE, "%s is left alone: it is another user's",
+            place->database);
+  return false;
+}
+
+static bool open_in_folder(connection *self, const location *place, bool to_write, int wait_ms,
+                           kiln_error **error) {
+  if (!check_owner(self, place, error)) return false;
+  if (access(place->folder, W_OK) != 0 || (self->file.inode && access(place->database, W_OK) != 0))
+    fault_set(error, KILN_FAULT_READ_ONLY, "the cache %s cannot be written: %s", place->database,
+              strerror(errno));
+  else if (try_opening(self, place, to_write, wait_ms, error))
+    return true;
+  const kiln_fault fault = fault_of(*error);
+  if (to_write || !self->file.size || fault == KILN_FAULT_DAMAGED_FILE ||
+      fault == KILN_FAULT_FOREIGN_FILE)
+    return false;
+  kiln_error_clear(error);
+  self->immutable = true;
+  return try_opening(self, place, false, 0, error);
+}
+
+bool connection_open(connection *self, const location *place, bool to_write, int wait_ms,
+                     kiln_error **error) {
+  *self = (connection){0};
+  if (!place->folder) {
+    fault_set(error, KILN_FAULT_NO_FOLDER, "%s", place->problem);
+    return false;
+  }
+  const bool is_new = !file_exists(place->database);
+  if (is_new && !folder_create(place->folder, error)) return false;
+  const int folder = lock_folder(place, is_new ? LOCK_EX : LOCK_SH, wait_ms ? FOLDER_WAIT_MS : 0);
+  if (!file_exists(place->database)) create(place);
+  const bool opened = open_in_folder(self, place, to_write, wait_ms, error);
+  if (folder >= 0) close(folder);
+  return opened;
+}
+
+bool connection_has_moved(const connection *self, const location *place) {
+  const file_stamp now = stamp_of(place->database);
+  return !stamp_same_file(&now, &self->file);
+}
+
+const char *connection_set_aside(const connection *self, const location *place, arena *memory) {
+  const int folder = self->immutable ? -1 : lock_folder(place, LOCK_EX, FOLDER_WAIT_MS);
+  if (folder < 0) return NULL;
+  const char *name = arena_format(memory, "%s.damaged-%" PRId64, place->database, clock_date());
+  const bool renamed = !connection_has_moved(self, place) && rename(place->database, name) == 0;
+  for (size_t i = 0; renamed && i < COUNT_OF(companions); i++)
+    rename(arena_format(memory, "%s%s", place->database, companions[i]),
+           arena_format(memory, "%s%s", name, companions[i]));
+  if (renamed) create_empty(place->database);
+  close(folder);
+  return renamed ? name : NULL;
+}

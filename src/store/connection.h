@@ -1,0 +1,30 @@
+// The database's file: creating it, opening it as well as it can be opened, and setting it aside.
+#pragma once
+
+#include "base/file.h"
+#include "store/location.h"
+
+#include <sqlite3.h>
+
+typedef struct connection {
+  sqlite3 *handle;
+  bool writable;   // it has the current schema, and was not opened as a last resort
+  bool immutable;  // it takes no locks, so what looks damaged may only be changing
+  file_stamp file; // that was last opened
+} connection;
+
+// Sets an error that carries the fault, unless there is one.
+PRINTF_LIKE(3) void fault_set(kiln_error **error, kiln_fault fault, const char *format, ...);
+// KILN_FAULT_OTHER for an error that fault_set did not make.
+kiln_fault fault_of(const kiln_error *error);
+// Turns an SQLite status into such an error.
+bool connection_check(const connection *self, const location *place, int status,
+                      kiln_error **error);
+
+bool connection_open(connection *self, const location *place, bool to_write, int wait_ms,
+                     kiln_error **error);
+// Whether the path leads to another file now, or to none.
+bool connection_has_moved(const connection *self, const location *place);
+// Renames the file that was last opened, and leaves an empty one. The connection must be closed.
+// Returns the new name; or NULL if it cannot be done, or another process has done it.
+const char *connection_set_aside(const connection *self, const location *place, arena *memory);

@@ -1,0 +1,18 @@
+// Where the cache's files lie, for this user on this machine.
+#pragma once
+
+#include "base/arena.h"
+
+#include <sys/types.h>
+
+typedef struct location {
+  const char *folder, *database, *usage; // NULL if there is no folder to use
+  const char *locks;                     // always on a local file system; or NULL
+  const char *seed;    // on a network, the database that this machine's starts as a copy of
+  const char *problem; // with the folder that was wanted; or NULL
+  bool on_network;
+  uid_t owner; // of the folder
+} location;
+
+// Creates the folder. `asked` may be NULL for the default.
+location location_find(arena *memory, const char *asked);

@@ -1,0 +1,1 @@
+#define SCALE(x) (FACTOR * (x))

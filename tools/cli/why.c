@@ -1,0 +1,55 @@
+#include "cli.h"
+
+static void print_as_json(const kiln_explanation *answer) {
+  json_t *differences = json_array();
+  for (size_t i = 0; i < answer->difference_count; i++) {
+    const kiln_difference *each = &answer->differences[i];
+    json_array_append_new(differences,
+                          json_pack("{ss so so so}", "cause", kiln_cause_name(each->cause), "name",
+                                    json_of_text(each->name), "was", json_of_text(each->was), "now",
+                                    json_of_text(each->now)));
+  }
+  print_json(json_pack("{sb ss? so so}", "hit", answer->hit, "cause",
+                       answer->hit ? NULL : kiln_cause_name(answer->cause), "entry",
+                       answer->entry ? json_of_entry(answer->entry) : json_null(), "differences",
+                       differences));
+}
+
+static void print_difference(const kiln_difference *each) {
+  fputs("  ", stdout);
+  print_list(stdout, KILN_LIST(kiln_cause_name(each->cause), *each->name ? each->name : NULL), " ");
+  const bool has_value =
+      each->cause == KILN_CAUSE_PARAMETER || each->cause == KILN_CAUSE_ENVIRONMENT;
+  if (each->was && each->now)
+    print_list(stdout, KILN_LIST(": was ", each->was, ", is now ", each->now), "");
+  else
+    print_list(stdout,
+               KILN_LIST(each->now ? ": is new" : ": is gone",
+                         has_value ? each->now ? ", as " : ", and was " : NULL,
+                         each->now ? each->now : each->was),
+               "");
+  putchar('\n');
+}
+
+static void print_as_text(const kiln_explanation *answer) {
+  if (!answer->entry) {
+    puts("miss: no entry has this kernel's name or this source");
+    return;
+  }
+  printf("%s %.12s (", answer->hit ? "hit:" : "miss: the nearest entry is", answer->entry->key);
+  print_list(stdout, KILN_LIST(answer->entry->kernel, answer->entry->target), " for ");
+  puts(!answer->hit && answer->cause == KILN_CAUSE_FAULT ? "), which is damaged" : ")");
+  for (size_t i = 0; i < answer->difference_count; i++) print_difference(&answer->differences[i]);
+}
+
+int run_why(command *call) {
+  kiln_request request;
+  parse_request(call, &request);
+  kiln_error *error = NULL;
+  call->k = kiln_open(&call->options, &error);
+  const kiln_explanation *answer = kiln_why(call->k, &request, &error);
+  if (!answer) return fail_with(call, &error);
+  (call->json ? print_as_json : print_as_text)(answer);
+  kiln_explanation_free(answer);
+  return EXIT_OK;
+}
