@@ -4,6 +4,7 @@ project(kiln VERSION 0.1.0 LANGUAGES C)
 option(KILN_TESTS "Build the tests and the benchmark, if Check is installed" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_WERROR "Make warnings errors" OFF)
 option(KILN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(KILN_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
@@ -29,6 +30,9 @@ add_compile_options(
 if(KILN_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
+elseif(KILN_SANITIZE_THREADS)
+  add_compile_options(-fsanitize=thread)
+  add_link_options(-fsanitize=thread)
 endif()
 
 find_package(Threads REQUIRED)

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLOCK_SIZE = 2048, FIRST_CAPACITY = 4 };
+// With its header, a block is one that glibc keeps at hand for each thread.
+enum { BLOCK_SIZE = 992, FIRST_CAPACITY = 4 };
 
 typedef struct arena_block {
   struct arena_block *next;

@@ -28,7 +28,7 @@ static void write_number(buffer *out, uint64_t value) {
   buffer_add(out, digits, count);
 }
 
-static uint64_t read_number(codec *io) {
+static uint64_t read_long_number(codec *io) {
   uint64_t value = 0;
   for (unsigned shift = 0; shift < 64; shift += DIGIT_BITS) {
     const uint8_t *digit = (const uint8_t *)take(io, 1);
@@ -38,6 +38,11 @@ static uint64_t read_number(codec *io) {
   }
   io->failed = true;
   return 0;
+}
+
+static inline uint64_t read_number(codec *io) {
+  const bool is_short = !io->failed && io->in.size && !(*io->in.data & MORE);
+  return is_short ? (uint64_t)*take(io, 1) : read_long_number(io);
 }
 
 uint64_t codec_number(codec *io, uint64_t value) {

@@ -22,6 +22,21 @@ static digest digest_of_parts(bytes first, bytes second) {
 
 digest digest_of(bytes content) { return digest_of_parts(content, (bytes){0}); }
 
+// Within one process, 128 bits of XXH3 are enough to know a text again.
+digest digest_of_familiar(bytes content) {
+  static _Thread_local struct {
+    XXH128_hash_t mark;
+    digest hash;
+  } recent[16];
+  const XXH128_hash_t mark = XXH3_128bits(content.data, content.size);
+  const size_t slot = mark.low64 % COUNT_OF(recent);
+  if (!XXH128_isEqual(recent[slot].mark, mark)) {
+    recent[slot].mark = mark;
+    recent[slot].hash = digest_of(content);
+  }
+  return recent[slot].hash;
+}
+
 digest digest_of_pair(const digest *first, bytes second) {
   return digest_of_parts(digest_bytes(first), second);
 }

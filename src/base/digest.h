@@ -15,6 +15,8 @@ typedef struct digest_name {
 } digest_name;
 
 digest digest_of(bytes content);
+// The same, and faster if this thread has lately had the same content.
+digest digest_of_familiar(bytes content);
 digest digest_of_pair(const digest *first, bytes second);
 bool digest_equal(const digest *a, const digest *b);
 digest_name digest_to_name(const digest *hash);

@@ -10,8 +10,10 @@ enum { LONGEST_SUGGESTED = 64 };
 
 bool text_equal(const char *a, const char *b) { return strcmp(a, b) == 0; }
 
+// Most calls end at the first letter, before the library's could begin.
 bool text_starts(const char *text, const char *prefix) {
-  return strncmp(text, prefix, strlen(prefix)) == 0;
+  while (*prefix && *prefix == *text) prefix++, text++;
+  return !*prefix;
 }
 
 const char *text_prefix_among(const char *text, const char *const *prefixes) {

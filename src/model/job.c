@@ -54,8 +54,8 @@ void job_codec_identity(codec *io, job *value) {
 
 bool job_seal(job *unsealed, kiln_error **error) {
   if (!arena_check(&unsealed->memory, error)) return false;
-  unsealed->source.content = digest_of(unsealed->source.text);
-  EACH(header, unsealed->headers) header->content = digest_of(header->text);
+  unsealed->source.content = digest_of_familiar(unsealed->source.text);
+  EACH(header, unsealed->headers) header->content = digest_of_familiar(header->text);
   buffer identity = {0};
   codec io = codec_writer(&identity);
   job_codec_identity(&io, unsealed);

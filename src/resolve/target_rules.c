@@ -24,5 +24,5 @@ bool target_rules_read(arena *memory, const char *path, target_rules *out, kiln_
 
 bool target_rule_matches(const target_rule *rule, const target *gpu) {
   return fnmatch(rule->pattern, gpu->processor, FNM_CASEFOLD) == 0 ||
-         fnmatch(rule->pattern, gpu->id, FNM_CASEFOLD) == 0;
+         (strchr(gpu->id, ':') && fnmatch(rule->pattern, gpu->id, FNM_CASEFOLD) == 0);
 }

@@ -29,12 +29,8 @@ void store_init(store *cache, arena *memory, const kiln_options *options, const 
     usage_fault(&cache->usage, KILN_FAULT_NO_FOLDER, place.problem);
 }
 
-static void write_usage(store *cache) {
-  if (usage_write(&cache->usage)) eviction_gather_uses(&cache->disk, DATABASE_WRITE_IF_FREE);
-}
-
 void store_free(store *cache) {
-  write_usage(cache);
+  usage_write(&cache->usage);
   database_disconnect(&cache->disk);
   memory_cache_clear(&cache->memory);
   file_hashes_free(&cache->files);
@@ -87,7 +83,7 @@ entry *store_find_on_disk(store *cache, const job *request, const digest *job_ke
 
 void store_count_hit(store *cache, entry *found, kiln_origin origin, double now) {
   usage_hit(&cache->usage, found, origin);
-  if (usage_is_due(&cache->usage, now)) write_usage(cache);
+  usage_write_if_due(&cache->usage, now);
 }
 
 // Ends the transaction that added something, and keeps the cache within its limit.
@@ -123,7 +119,7 @@ void store_put(store *cache, const job *request, const digest *toolchain_id, ent
   if (try_putting(cache, request, &job_key, made, texts))
     try_putting(cache, request, &job_key, made, texts);
   memory_cache_put(&cache->memory, &job_key, made);
-  if (usage_is_due(&cache->usage, clock_now())) write_usage(cache);
+  usage_write_if_due(&cache->usage, clock_now());
 }
 
 bytes store_find_prelude(store *cache, const digest *toolchain_id, const digest *key,

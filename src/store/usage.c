@@ -4,24 +4,43 @@
 #include "store/usage.h"
 
 #include "base/clock.h"
-#include "base/table.h"
 
+#include <stdlib.h>
 #include <sys/file.h>
 #include <sys/param.h>
 #include <unistd.h>
 
 enum { FIRST_WRITE_SECONDS = 1, WRITE_SECONDS = 10, LOCK_WAIT_MS = 200 };
-enum { WORTH_TAKING = 1 << 20, FILE_LIMIT = 16 << 20 };
+// Repeats are dropped whenever a list has grown to twice its size and this many more.
+enum { SLACK_USES = 16384, MOST_USES = 4 << 20 };
 
 typedef struct header {
-  int64_t checksum, unused;
+  int64_t checksum;
+  uint64_t distinct; // uses, when repeats were last dropped
   tally counts;
 } header;
 
-typedef struct pending_use {
-  use value;
-  UT_hash_handle hh;
-} pending_use;
+static int compare_uses(const void *left, const void *right) {
+  const use *a = left, *b = right;
+  if (a->id != b->id) return a->id < b->id ? -1 : 1;
+  return (a->time < b->time) - (a->time > b->time);
+}
+
+static size_t count_uses(const buffer *list) { return list->size / sizeof(use); }
+
+static bool has_grown(size_t count, uint64_t distinct) {
+  return count > SLACK_USES + 2 * MIN(distinct, MOST_USES);
+}
+
+// Leaves the latest use of each id, sorted by id.
+static void drop_repeats(buffer *list) {
+  use *all = (use *)(void *)list->data;
+  size_t kept = 0;
+  if (all) qsort(all, count_uses(list), sizeof *all, compare_uses);
+  for (size_t i = 0; all && i < count_uses(list); i++)
+    if (!kept || all[i].id != all[kept - 1].id) all[kept++] = all[i];
+  list->size = kept * sizeof *all;
+}
 
 void usage_init(usage_log *self, const char *path, const logger *log) {
   self->path = path;
@@ -42,16 +61,12 @@ void usage_fault(usage_log *self, kiln_fault fault, const char *message) {
 }
 
 void usage_note(usage_log *self, int64_t id) {
-  pending_use *noted = NULL;
-  const int64_t now = clock_date();
+  const use noted = {id, clock_date()};
   pthread_mutex_lock(&self->lock);
-  HASH_FIND_BYHASHVALUE(hh, self->pending, &id, sizeof id, (unsigned)id, noted);
-  if (noted) {
-    noted->value.time = now;
-  } else if ((noted = malloc(sizeof *noted))) {
-    *noted = (pending_use){{id, now}};
-    HASH_ADD_BYHASHVALUE(hh, self->pending, value.id, sizeof id, (unsigned)id, noted);
-    if (!HASH_WAS_ADDED(noted)) free(noted);
+  buffer_add(&self->pending, &noted, sizeof noted);
+  if (has_grown(count_uses(&self->pending), self->distinct)) {
+    drop_repeats(&self->pending);
+    self->distinct = count_uses(&self->pending);
   }
   pthread_mutex_unlock(&self->lock);
 }
@@ -66,11 +81,6 @@ void usage_hit(usage_log *self, entry *found, kiln_origin origin) {
   usage_note(self, found->id);
 }
 
-bool usage_is_due(usage_log *self, double now) {
-  double due = self->due;
-  return now >= due && atomic_compare_exchange_strong(&self->due, &due, now + WRITE_SECONDS);
-}
-
 tally usage_own(usage_log *self) {
   tally sum = {0};
   for (size_t lane = 0; lane < LANE_COUNT; lane++)
@@ -78,14 +88,9 @@ tally usage_own(usage_log *self) {
   return sum;
 }
 
-static void take_pending(usage_log *self, buffer *out) {
-  pending_use *noted = self->pending;
-  HASH_CLEAR(hh, self->pending);
-  for (pending_use *next; noted; noted = next) {
-    next = noted->hh.next;
-    buffer_add(out, &noted->value, sizeof noted->value);
-    free(noted);
-  }
+static void clear_pending(usage_log *self) {
+  buffer_free(&self->pending);
+  self->distinct = 0;
   self->period++;
 }
 
@@ -100,8 +105,28 @@ static int open_locked(const usage_log *self) {
   return -1;
 }
 
-// Adds what is new to the file, if `fd` is open. Returns the bytes of uses that it then holds.
-static size_t update_file(usage_log *self, int fd, tally *total) {
+static bool write_at(int fd, size_t offset, const void *data, size_t size) {
+  return pwrite(fd, data, size, (off_t)offset) == (ssize_t)size;
+}
+
+static size_t count_in_file(int fd) {
+  const off_t size = lseek(fd, 0, SEEK_END) - (off_t)sizeof(header);
+  return size > 0 ? MIN((size_t)size / sizeof(use), 3 * (size_t)MOST_USES) : 0;
+}
+
+// Moves the file's uses to the handle's own.
+static void read_back(usage_log *self, int fd) {
+  const size_t size = count_in_file(fd) * sizeof(use);
+  char *room = buffer_extend(&self->pending, size);
+  if (room && (pread(fd, room, size, sizeof(header)) != (ssize_t)size ||
+               ftruncate(fd, sizeof(header)) != 0))
+    self->pending.size -= size;
+  drop_repeats(&self->pending);
+}
+
+// Adds what is new to the file, and returns its counts. With `taken`, moves all uses there instead.
+static tally update_file(usage_log *self, buffer *taken) {
+  const int fd = open_locked(self);
   header head = {0};
   if (pread(fd, &head, sizeof head, 0) != sizeof head ||
       head.checksum != checksum_of_counts(&head.counts))
@@ -109,47 +134,40 @@ static size_t update_file(usage_log *self, int fd, tally *total) {
   const tally own = usage_own(self);
   for (size_t i = 0; i < COUNTER_COUNT; i++) head.counts.of[i] += own.of[i] - self->written.of[i];
   head.checksum = checksum_of_counts(&head.counts);
-  *total = head.counts;
-  if (pwrite(fd, &head, sizeof head, 0) == sizeof head) self->written = own;
-
-  buffer noted = {0};
-  take_pending(self, &noted);
-  const off_t end = lseek(fd, 0, SEEK_END) - (off_t)sizeof head;
-  size_t size = end > 0 ? MIN((size_t)end, FILE_LIMIT) / sizeof(use) * sizeof(use) : 0;
-  if (noted.size && size < FILE_LIMIT &&
-      pwrite(fd, noted.data, noted.size, (off_t)(sizeof head + size)) == (ssize_t)noted.size)
-    size += noted.size;
-  buffer_free(&noted);
-  return size;
-}
-
-// With `memory`, moves the file's uses there.
-static uses visit_file(usage_log *self, tally *total, arena *memory) {
-  const int fd = open_locked(self);
-  const size_t size = update_file(self, fd, total);
-  uses found = {memory && size ? arena_alloc(memory, size) : NULL, size / sizeof(use)};
-  if (memory && !(found.items && pread(fd, found.items, size, sizeof(header)) == (ssize_t)size &&
-                  ftruncate(fd, sizeof(header)) == 0))
-    found.count = 0;
+  if (taken || has_grown(count_in_file(fd), head.distinct)) {
+    read_back(self, fd);
+    head.distinct = taken ? 0 : count_uses(&self->pending);
+  }
+  if (write_at(fd, 0, &head, sizeof head)) self->written = own;
+  if (taken)
+    buffer_add(taken, self->pending.data, self->pending.size);
+  else if (self->pending.size)
+    write_at(fd, sizeof head + count_in_file(fd) * sizeof(use), self->pending.data,
+             self->pending.size);
+  clear_pending(self);
   if (fd >= 0) close(fd);
-  return found;
+  return head.counts;
 }
 
-static bool write_and_unlock(usage_log *self) {
-  tally counts = usage_own(self);
-  const bool news = self->pending || memcmp(&counts, &self->written, sizeof counts) != 0;
-  const size_t held = news ? visit_file(self, &counts, NULL).count : 0;
+static void write_and_unlock(usage_log *self) {
+  const tally own = usage_own(self);
+  if (self->pending.size || memcmp(&own, &self->written, sizeof own) != 0) update_file(self, NULL);
   pthread_mutex_unlock(&self->lock);
-  return held * sizeof(use) >= WORTH_TAKING;
 }
 
-bool usage_write(usage_log *self) {
+void usage_write(usage_log *self) {
   pthread_mutex_lock(&self->lock);
-  return write_and_unlock(self);
+  write_and_unlock(self);
 }
 
 void usage_write_if_free(usage_log *self) {
   if (pthread_mutex_trylock(&self->lock) == 0) write_and_unlock(self);
+}
+
+void usage_write_if_due(usage_log *self, double now) {
+  double due = self->due;
+  if (now >= due && atomic_compare_exchange_strong(&self->due, &due, now + WRITE_SECONDS))
+    usage_write(self);
 }
 
 bool usage_has_uses(usage_log *self) {
@@ -158,23 +176,22 @@ bool usage_has_uses(usage_log *self) {
 }
 
 uses usage_take(usage_log *self, arena *memory) {
+  buffer taken = {0};
   pthread_mutex_lock(&self->lock);
-  const uses taken = visit_file(self, &(tally){0}, memory);
+  update_file(self, &taken);
   pthread_mutex_unlock(&self->lock);
-  return taken;
+  const bytes all = buffer_finish(&taken, memory);
+  return (uses){(use *)(void *)all.data, memory->failed ? 0 : all.size / sizeof(use)};
 }
 
 tally usage_of_all(usage_log *self) {
-  tally total;
   pthread_mutex_lock(&self->lock);
-  visit_file(self, &total, NULL);
+  const tally total = update_file(self, NULL);
   pthread_mutex_unlock(&self->lock);
   return total;
 }
 
 void usage_forget(usage_log *self) {
-  buffer dropped = {0};
-  take_pending(self, &dropped);
-  buffer_free(&dropped);
+  clear_pending(self);
   self->written = usage_own(self);
 }

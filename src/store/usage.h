@@ -38,7 +38,8 @@ typedef struct usage_log {
   atomic_uint faults_logged;
   _Atomic double due; // on clock_now
   pthread_mutex_t lock;
-  struct pending_use *pending;
+  buffer pending; // uses
+  size_t distinct;
   tally written;
   _Atomic uint64_t lanes[LANE_COUNT][COUNTER_COUNT];
 } usage_log;
@@ -51,10 +52,9 @@ void usage_fault(usage_log *self, kiln_fault fault, const char *message);
 void usage_note(usage_log *self, int64_t id);
 void usage_hit(usage_log *self, entry *found, kiln_origin origin);
 
-// Whether it is time for usage_write. Only one caller is told so.
-bool usage_is_due(usage_log *self, double now);
-// Returns whether the file has gathered enough uses to be worth usage_take.
-bool usage_write(usage_log *self);
+void usage_write(usage_log *self);
+// `now` is from clock_now.
+void usage_write_if_due(usage_log *self, double now);
 // For a process that may be exiting from a signal handler.
 void usage_write_if_free(usage_log *self);
 bool usage_has_uses(usage_log *self);

@@ -78,6 +78,8 @@ int main(int argc, char **argv) {
   keep_two_cpus();
   work_folder = make_temporary_folder();
   require(chdir(work_folder) == 0, work_folder);
+  // hipcc leaves folders there.
+  setenv("TMPDIR", work_folder, 1);
   use_new_cache();
   const char *hiprtc = find_hiprtc(NULL), *comgr_3 = argc > 1 ? find_hiprtc(argv[1]) : NULL;
   require(hiprtc != NULL, "no toolchain; run 'kiln doctor'");
