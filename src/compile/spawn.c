@@ -14,6 +14,10 @@
 
 enum { STACK_SIZE = 256 << 10 };
 
+// glibc's other name for clone. In an application built with ThreadSanitizer, the usual one is
+// taken for a fork.
+int clone_directly(int (*run)(void *), void *stack, int flags, void *user, ...) __asm__("__clone");
+
 typedef struct launch {
   const spawn_plan *plan;
   posix_spawn_file_actions_t actions;
@@ -23,7 +27,7 @@ typedef struct launch {
 } launch;
 
 // Runs in a go-between that shares our memory and exits at once, which orphans the program.
-__attribute__((no_sanitize("address"))) static int go_between(void *user) {
+__attribute__((no_sanitize("address", "thread"))) static int go_between(void *user) {
   launch *state = user;
   char *const *arguments = (char *const *)state->plan->arguments;
   state->cause = posix_spawn(&state->started, arguments[0], &state->actions, &state->attributes,
@@ -56,7 +60,7 @@ static bool describe(launch *state) {
 // none of the application's handlers can run in it.
 static void run_go_between(launch *state, char *stack) {
   const pid_t child =
-      clone(go_between, stack + STACK_SIZE, CLONE_VM | CLONE_VFORK | CLONE_FILES, state);
+      clone_directly(go_between, stack + STACK_SIZE, CLONE_VM | CLONE_VFORK | CLONE_FILES, state);
   if (child < 0)
     state->cause = errno;
   else
