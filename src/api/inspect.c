@@ -9,6 +9,16 @@
 
 #include <sys/param.h>
 
+static void pass_on(kiln_error **error, kiln_error *cause) {
+  kiln_error *advised = NULL;
+  const kiln_fault fault = fault_of(cause);
+  if (fault == KILN_FAULT_DAMAGED_FILE || fault == KILN_FAULT_DAMAGED_ENTRY)
+    error_set(&advised, KILN_ERROR_SYSTEM, "%s; 'kiln verify --repair' keeps what is intact",
+              kiln_error_text(cause));
+  error_move(error, advised);
+  error_move(error, cause);
+}
+
 static bool take_filter(kiln_filter *ours, const kiln_filter *theirs, target *scratch,
                         kiln_error **error) {
   return handle_copy_struct(ours, sizeof *ours, theirs, "kiln_filter", error) &&
@@ -25,7 +35,7 @@ bool kiln_select(kiln *k, const kiln_filter *filter,
   store_catch_up(&k->cache);
   const bool listed = take_filter(&ours, filter, &scratch, &cause) &&
                       listing_visit(&k->cache.disk, &ours, visit, user, &cause);
-  error_move(error, cause);
+  pass_on(error, cause);
   return listed;
 }
 
@@ -41,7 +51,7 @@ const kiln_code *kiln_find(kiln *k, const char *key, kiln_error **error) {
   entry *found = store_find_key(&k->cache, key ? key : "", &cause);
   const kiln_code *code = found ? code_new(found, NULL, KILN_ORIGIN_DISK, &cause) : NULL;
   entry_release(found);
-  error_move(error, cause);
+  pass_on(error, cause);
   return code;
 }
 
@@ -59,7 +69,7 @@ bool kiln_get_stats(kiln *k, kiln_stats *stats, kiln_error **error) {
   database_refresh(&k->cache.disk);
   const bool measured = store_measure(&k->cache, &ours, &cause);
   memcpy(stats, &ours, MIN(stats->struct_size, sizeof ours));
-  error_move(error, cause);
+  pass_on(error, cause);
   return measured;
 }
 
@@ -78,7 +88,7 @@ kiln_removed kiln_prune(kiln *k, const kiln_filter *filter, uint64_t size, kiln_
   if (take_filter(&ours, filter, &scratch, &cause))
     removed = listing_remove(&k->cache.disk, &ours, size, &cause);
   if (removed.entries) forget_code_in_memory(k);
-  error_move(error, cause);
+  pass_on(error, cause);
   return removed;
 }
 
@@ -94,6 +104,6 @@ kiln_verdict kiln_verify(kiln *k, const kiln_verify_options *options, kiln_error
   if (handle_copy_struct(&ours, sizeof ours, options, "kiln_verify_options", &cause))
     verdict = verify_database(&k->cache.disk, &ours, &cause);
   if (ours.repair && verdict.problems) forget_code_in_memory(k);
-  error_move(error, cause);
+  pass_on(error, cause);
   return verdict;
 }

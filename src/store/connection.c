@@ -34,7 +34,9 @@ kiln_fault fault_of(const kiln_error *error) {
 }
 
 static kiln_fault classify(const connection *self, int status) {
-  const int cause = self->handle ? sqlite3_system_errno(self->handle) : 0;
+  // SQLite does not keep errno for a commit that fails.
+  const int kept = self->handle ? sqlite3_system_errno(self->handle) : 0,
+            cause = kept ? kept : errno;
   switch (status) {
   case SQLITE_BUSY:
   case SQLITE_PROTOCOL:

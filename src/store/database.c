@@ -1,6 +1,7 @@
 #include "store/database.h"
 
 #include "base/clock.h"
+#include "base/size_signal.h"
 #include "store/schema.h"
 
 #include <stdio.h>
@@ -17,7 +18,9 @@ void database_init(database *db, location place, usage_log *usage) {
 void database_disconnect(database *db) {
   for (size_t i = 0; i < STATEMENT_LIMIT; i++) sqlite3_finalize(db->statements[i].prepared);
   memset(db->statements, 0, sizeof db->statements);
+  const bool held = db->link.handle && size_signal_hold();
   sqlite3_close(db->link.handle);
+  size_signal_release(held);
   db->link.handle = NULL;
 }
 
@@ -60,6 +63,7 @@ void database_enter(database *db, database_use purpose, kiln_error **error) {
   const bool to_write = purpose != DATABASE_READ;
   const bool patient = !(db->impatient_until > 0 && clock_now() < db->impatient_until);
   db->wait_ms = patient && purpose != DATABASE_WRITE_IF_FREE ? LOCK_WAIT_MS : 0;
+  db->holds_signal = (to_write || !db->link.handle) && size_signal_hold();
   if (to_write && !drop_if_moved(db) && !db->link.writable) database_disconnect(db);
   if (!db->link.handle && !connection_open(&db->link, &db->place, to_write, db->wait_ms, error))
     return;
@@ -93,6 +97,8 @@ bool database_leave(database *db) {
     database_query(db, "COMMIT", NULL);
   const bool succeeded = !*db->error;
   if (!succeeded) look_into_failure(db);
+  size_signal_release(db->holds_signal);
+  db->holds_signal = false;
   pthread_mutex_unlock(&db->lock);
   return succeeded;
 }

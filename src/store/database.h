@@ -18,8 +18,9 @@ typedef struct database {
     const char *sql;
     sqlite3_stmt *prepared;
   } statements[STATEMENT_LIMIT];
-  kiln_error **error;     // of the thread that is inside
-  int wait_ms;            // its patience with a lock
+  kiln_error **error; // of the thread that is inside
+  int wait_ms;        // its patience with a lock
+  bool holds_signal;
   double impatient_until; // after a lock has timed out once
 
 } database;

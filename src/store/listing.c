@@ -185,7 +185,8 @@ kiln_removed listing_remove(database *db, const kiln_filter *filter, uint64_t si
   const kiln_removed removed = sort(&state) ? remove_ranked(&state, size) : (kiln_removed){0};
   arena_free(&state.memory);
   // The file shrinks when the log is written back.
-  database_enter(db, DATABASE_READ, error);
+  database_enter(db, DATABASE_WRITE, error);
+  database_query(db, "COMMIT", NULL);
   database_query(db, "PRAGMA wal_checkpoint(TRUNCATE)", NULL);
   database_leave(db);
   return removed;

@@ -4,6 +4,7 @@
 #include "store/usage.h"
 
 #include "base/clock.h"
+#include "base/size_signal.h"
 
 #include <stdlib.h>
 #include <sys/file.h>
@@ -106,7 +107,10 @@ static int open_locked(const usage_log *self) {
 }
 
 static bool write_at(int fd, size_t offset, const void *data, size_t size) {
-  return pwrite(fd, data, size, (off_t)offset) == (ssize_t)size;
+  const bool held = size_signal_hold(),
+             written = pwrite(fd, data, size, (off_t)offset) == (ssize_t)size;
+  size_signal_release(held);
+  return written;
 }
 
 static size_t count_in_file(int fd) {

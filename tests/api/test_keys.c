@@ -122,13 +122,14 @@ END_TEST
 
 START_TEST(an_edit_during_the_compile_is_not_filed_under_the_old_content) {
   // The compiler blocks on the pipe after it has read value.h.
-  write_file("k.s", ".include \"value.h\"\n.include \"pause\"\nv_mov_b32 v0, VALUE\n");
-  write_file("value.h", ".set VALUE, 1000\n");
+  write_file(languages[_i].file,
+             format("%s%cinclude \"../pause\"\n", languages[_i].text, *languages[_i].text));
+  write_value(_i, "src", 1000);
   ck_assert_int_eq(mkfifo("pause", 0600), 0);
-  kiln_task *task =
-      kiln_compile_async(handle(), KILN_REQUEST(.file = "k.s", .target = "gfx90a"), NULL);
+  kiln_task *task = kiln_compile_async(
+      handle(), KILN_REQUEST(.file = languages[_i].file, .target = "gfx90a"), NULL);
   FILE *pause = fopen("pause", "we");
-  write_file("value.h", ".set VALUE, 2000\n");
+  write_value(_i, "src", 2000);
   fclose(pause);
   const kiln_code *code = kiln_task_wait(task, NULL);
   assert_contains(code->not_stored, "value.h changed during the compile");
@@ -200,7 +201,7 @@ void tests(TCase *all) {
   ADD(which_paths_are_one_file_counts);
   ADD(roots_that_were_one_folder_may_be_two);
   tcase_add_loop_test(all, files_named_in_other_ways_count, 0, 4);
-  ADD(an_edit_during_the_compile_is_not_filed_under_the_old_content);
+  ADD_FOR_EACH(an_edit_during_the_compile_is_not_filed_under_the_old_content, languages);
   ADD(a_variable_set_later_reaches_a_new_worker);
   ADD(an_edit_voids_only_the_entries_that_read_the_header);
   ADD(a_toolchain_is_its_content);

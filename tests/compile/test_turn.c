@@ -109,7 +109,8 @@ START_TEST(another_key_is_free_and_a_wait_can_be_cancelled) {
   const pid_t holder = start_holder();
   turn own = new_turn();
   ck_assert(!turn_try_key(&own, &key) && turn_try_key(&own, &other_key));
-  ck_assert(!turn_take_key(&own, &key, is_done, NULL, &(atomic_bool){true}));
+  atomic_bool cancelled = true;
+  ck_assert(!turn_take_key(&own, &key, is_done, NULL, &cancelled));
   kill(holder, SIGKILL);
 }
 END_TEST

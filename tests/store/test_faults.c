@@ -188,6 +188,17 @@ START_TEST(a_full_disk_still_serves_hits) {
 }
 END_TEST
 
+START_TEST(a_limit_on_the_size_of_files_does_not_end_the_process) {
+  fill(50);
+  ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){100000, RLIM_INFINITY}), 0);
+  ck_assert(!put(numbered(50), format("%200000d", 0), NULL));
+  put(numbered(51), "A", NULL);
+  open_store(1);
+  ck_assert_int_eq(count_right_or_missing(50), 50);
+  assert_contains(warnings, "is full");
+}
+END_TEST
+
 START_TEST(a_damaged_usage_file_starts_again) {
   fill(2);
   write_file("cache/kiln.usage", format("%1001s", "x"));
@@ -260,6 +271,7 @@ void tests(TCase *all) {
   ADD_FOR_EACH(a_deleted_file_is_made_again, deletions);
   ADD_FOR_EACH(a_locked_file_still_serves_hits, locks);
   ADD(a_full_disk_still_serves_hits);
+  ADD(a_limit_on_the_size_of_files_does_not_end_the_process);
   ADD(a_damaged_usage_file_starts_again);
   ADD(what_was_reported_stored_survives_sigkill);
   ADD(processes_that_meet_one_damaged_file_set_it_aside_once);

@@ -19,8 +19,7 @@ START_TEST(ordinary_sources_compile_as_they_are) {
   EACH_TEXT(text, "__global__ void k(uint8_t *out) { *out = 1; }",
             "template <auto N> __global__ void t() {}\ntemplate __global__ void t<1>();",
             "#include <type_traits>\n__global__ void k() {}",
-            "#include <math.h>\n"
-            "#include <array>\n__global__ void k() {}",
+            "#include <math.h>\n#include <array>\n__global__ void k() {}",
             "__global__ void k(float *x) { *x = std::sqrt(std::max(*x, 1.f)); }")
     ck_assert_msg(COMPILED(.text = *text)->dialect == KILN_DIALECT_STANDARD, "%s", *text);
 }
@@ -50,8 +49,8 @@ END_TEST
 START_TEST(auto_changes_nothing_that_hiprtc_compiles) {
   // The last two read system headers that would end an attempt early, but do not clash.
   EACH_TEXT(lead, "", "#include <hip/hip_runtime.h>\n", "#include \"type_traits\"\n",
-            "#define int64_t other\n#include <bits/types.h>\n#include "
-            "<bits/stdint-intn.h>\n#include <features.h>\n#include <errno.h>\n#undef int64_t\n") {
+            ("#define int64_t other\n#include <bits/types.h>\n#include <bits/stdint-intn.h>\n"
+             "#include <features.h>\n#include <errno.h>\n#undef int64_t\n")) {
     const char *text =
         format("%s__global__ void k(int64_t *out) { *out = min(*out, 5ll); }", *lead);
     kiln_request request =
