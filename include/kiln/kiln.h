@@ -273,7 +273,7 @@ typedef struct kiln_code {
   size_t size;
   const kiln_entry *entry;
   kiln_origin origin;
-  /* NULL if the entry is in the cache on disk, else the reason why it is not. */
+  /* NULL if the entry was stored on disk, else the reason why it was not. */
   const char *not_stored;
   /* The compiler's warnings, on a hit too. */
   const char *log;
@@ -619,10 +619,11 @@ typedef struct kiln_explanation {
   const kiln_entry *entry; /* the hit, else the nearest, else NULL */
   const kiln_difference *differences;
   size_t difference_count;
+  const char *problem; /* what the fault is, or NULL */
 } kiln_explanation;
 
-/* Says whether the cache on disk has the request's code, and if not, why. It compiles nothing, and
- * counts no hit. Free the result with kiln_explanation_free. */
+/* Says whether the cache on disk has the request's code, and if not, why. It compiles, counts and
+ * repairs nothing. Free the result with kiln_explanation_free. */
 KILN_API const kiln_explanation *kiln_why(kiln *k, const kiln_request *request, kiln_error **error);
 /* Accepts NULL. */
 KILN_API void kiln_explanation_free(const kiln_explanation *explanation);

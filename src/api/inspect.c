@@ -15,6 +15,10 @@ static void pass_on(kiln_error **error, kiln_error *cause) {
   if (fault == KILN_FAULT_DAMAGED_FILE || fault == KILN_FAULT_DAMAGED_ENTRY)
     error_set(&advised, KILN_ERROR_SYSTEM, "%s; 'kiln verify --repair' keeps what is intact",
               kiln_error_text(cause));
+  if (fault == KILN_FAULT_DISK_FULL)
+    error_set(&advised, KILN_ERROR_SYSTEM,
+              "%s. Even deleting entries takes a few MB; without those, delete the cache's folder",
+              kiln_error_text(cause));
   error_move(error, advised);
   error_move(error, cause);
 }

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/statvfs.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -40,6 +41,13 @@ bool stamp_is_settled(const file_stamp *stamp) {
 
 bool file_status(const char *path, struct stat *status) {
   return fstatat(AT_FDCWD, path, status, 0) == 0;
+}
+
+uint64_t file_system_room(const char *path) {
+  enum { FEW_INODES = 100 };
+  struct statvfs disk;
+  if (statvfs(path, &disk) != 0 || (disk.f_files && disk.f_favail < FEW_INODES)) return 0;
+  return disk.f_blocks ? disk.f_bavail * disk.f_frsize : UINT64_MAX;
 }
 
 bool file_exists(const char *path) {

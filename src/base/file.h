@@ -26,6 +26,8 @@ static inline bool stamp_same_file(const file_stamp *a, const file_stamp *b) {
 bool stamp_is_settled(const file_stamp *stamp);
 
 bool file_status(const char *path, struct stat *status);
+// Of the file system that a path lies on. 0 if it is short of inodes, or there is no such path.
+uint64_t file_system_room(const char *path);
 bool file_exists(const char *path);
 // Appends the file to `out`. A file of more than `limit` bytes is an error.
 bool file_read(const char *path, size_t limit, buffer *out, kiln_error **error);

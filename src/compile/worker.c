@@ -12,7 +12,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
-#include <sys/statvfs.h>
+
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -38,11 +38,7 @@ static bool has_hung_up(const worker *self, int wait_ms) {
 
 bool worker_has_died(const worker *self) { return self->running && has_hung_up(self, 0); }
 
-static bool has_room(const char *folder) {
-  struct statvfs disk;
-  return statvfs(folder, &disk) == 0 && disk.f_bavail * disk.f_frsize >= ROOM_NEEDED &&
-         (!disk.f_files || disk.f_favail > 1000);
-}
+static bool has_room(const char *folder) { return file_system_room(folder) >= ROOM_NEEDED; }
 
 bool worker_has_lost_room(const worker *self) { return self->had_room && !has_room(self->folder); }
 

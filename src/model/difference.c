@@ -32,6 +32,23 @@ static void pair_up(pairing *pairs, bool is_now, const char *name, const char *v
   *(is_now ? &found->value.now : &found->value.was) = value;
 }
 
+// Puts the request's folders in place of their aliases. An entry does not know its own.
+static const char *with_folders(arena *memory, const job *request, const char *text) {
+  if (!text || !strstr(text, ALIAS_PREFIX)) return text;
+  buffer shown = {0};
+  for (const char *alias; (alias = strstr(text, ALIAS_PREFIX));) {
+    buffer_add(&shown, text, (size_t)(alias - text));
+    const size_t root = strtoul(alias + strlen(ALIAS_PREFIX), (char **)&text, 10);
+    if (request && root < request->roots.count)
+      buffer_add_text(&shown,
+                      *request->roots.items[root].shown ? request->roots.items[root].shown : ".");
+    else
+      buffer_format(&shown, "<folder %zu>", root);
+  }
+  buffer_add_text(&shown, text);
+  return buffer_finish(&shown, memory).data;
+}
+
 static void report_pairs(pairing *pairs, kiln_cause cause, differences *to) {
   for (struct pair *each = pairs->table; each; each = each->hh.next) {
     each->value.cause = cause;
@@ -101,8 +118,15 @@ void differences_of_jobs(arena *memory, differences *to, const job *was, const j
                  KILN_LIST("auto", "hiprtc", "standard"));
   compare_choice(memory, to, "early_inline", was->early_inline, now->early_inline,
                  KILN_LIST("true", "false", "if-needed"));
+  const size_t first_option = to->count;
   compare_options(memory, to, was->options, now->options);
   compare_assignments(memory, to, KILN_CAUSE_ENVIRONMENT, was->environment, now->environment);
+  for (size_t i = first_option; i < to->count; i++) {
+    kiln_difference *each = &to->items[i];
+    *each = (kiln_difference){each->cause, with_folders(memory, each->now ? now : NULL, each->name),
+                              with_folders(memory, NULL, each->was),
+                              with_folders(memory, now, each->now)};
+  }
   pairing pairs = {memory};
   EACH(header, was->headers)
     pair_up(&pairs, false, header->name, short_hash(memory, &header->content));

@@ -210,9 +210,13 @@ bool connection_open(connection *self, const location *place, bool to_write, int
   }
   const bool is_new = !file_exists(place->database);
   if (is_new && !folder_create(place->folder, error)) return false;
-  const int folder = lock_folder(place, is_new ? LOCK_EX : LOCK_SH, wait_ms ? FOLDER_WAIT_MS : 0);
-  if (!file_exists(place->database)) create(place);
+  const int patience = wait_ms ? FOLDER_WAIT_MS : 0,
+            folder = lock_folder(place, is_new ? LOCK_EX : LOCK_SH, patience);
+  if (!is_new && !file_exists(place->database)) file_lock(folder, LOCK_EX, patience);
+  const bool creates = !file_exists(place->database);
+  if (creates) create(place);
   const bool opened = open_in_folder(self, place, to_write, wait_ms, error);
+  self->was_empty = opened && !creates && folder >= 0 && !self->file.size;
   if (folder >= 0) close(folder);
   return opened;
 }
@@ -230,7 +234,7 @@ const char *connection_set_aside(const connection *self, const location *place, 
   for (size_t i = 0; renamed && i < COUNT_OF(companions); i++)
     rename(arena_format(memory, "%s%s", place->database, companions[i]),
            arena_format(memory, "%s%s", name, companions[i]));
-  if (renamed) create_empty(place->database);
+
   close(folder);
   return renamed ? name : NULL;
 }

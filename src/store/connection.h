@@ -10,6 +10,7 @@ typedef struct connection {
   sqlite3 *handle;
   bool writable;   // it has the current schema, and was not opened as a last resort
   bool immutable;  // it takes no locks, so what looks damaged may only be changing
+  bool was_empty;  // though it was not new
   file_stamp file; // that was last opened
 } connection;
 
@@ -25,6 +26,6 @@ bool connection_open(connection *self, const location *place, bool to_write, int
                      kiln_error **error);
 // Whether the path leads to another file now, or to none.
 bool connection_has_moved(const connection *self, const location *place);
-// Renames the file that was last opened, and leaves an empty one. The connection must be closed.
+// Renames the file that was last opened. The connection must be closed.
 // Returns the new name; or NULL if it cannot be done, or another process has done it.
 const char *connection_set_aside(const connection *self, const location *place, arena *memory);

@@ -28,13 +28,16 @@ static bool check(database *db, int status) {
   return status == SQLITE_OK || connection_check(&db->link, &db->place, status, db->error);
 }
 
+static void report_loss(database *db, kiln_fault fault, const char *what) {
+  char message[PATH_MAX + 64];
+  snprintf(message, sizeof message, "the cache %s %s", db->place.database, what);
+  usage_fault(db->usage, fault, message);
+}
+
 static bool drop_if_moved(database *db) {
   if (!db->link.handle || !connection_has_moved(&db->link, &db->place)) return false;
   database_disconnect(db);
-  char message[PATH_MAX + 64];
-  snprintf(message, sizeof message, "the cache %s was deleted or replaced while in use",
-           db->place.database);
-  usage_fault(db->usage, KILN_FAULT_DELETED_FILE, message);
+  report_loss(db, KILN_FAULT_DELETED_FILE, "was deleted or replaced while in use");
   return true;
 }
 
@@ -67,6 +70,8 @@ void database_enter(database *db, database_use purpose, kiln_error **error) {
   if (to_write && !drop_if_moved(db) && !db->link.writable) database_disconnect(db);
   if (!db->link.handle && !connection_open(&db->link, &db->place, to_write, db->wait_ms, error))
     return;
+  if (db->link.was_empty) report_loss(db, KILN_FAULT_DAMAGED_FILE, "was empty, and starts again");
+  db->link.was_empty = false;
   sqlite3_busy_timeout(db->link.handle, db->wait_ms);
   if (to_write) begin_writing(db);
 }
@@ -125,6 +130,15 @@ bool database_tolerate(database *db, kiln_error **error) {
   arena_free(&memory);
   kiln_error_clear(error);
   return fault == KILN_FAULT_DAMAGED_FILE;
+}
+
+void database_reserve(database *db, uint64_t size) {
+  enum { SPARE = 4 << 20 };
+  if (*db->error) return;
+  char log[PATH_MAX];
+  snprintf(log, sizeof log, "%s-wal", db->place.database);
+  if (file_system_room(db->place.folder) < 2 * size + stamp_of(log).size + SPARE)
+    check(db, SQLITE_FULL);
 }
 
 void database_report_damage(database *db, const char *what) {

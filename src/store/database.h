@@ -63,6 +63,9 @@ bool database_refresh(database *db);
 bool database_tolerate(database *db, kiln_error **error);
 // As connection_set_aside.
 const char *database_set_aside(database *db, arena *memory);
+// Fails unless the disk can take this much more, in the log and again in the file, with some to
+// spare. Filling it would harm other programs, and leave no room to delete anything.
+void database_reserve(database *db, uint64_t size);
 // Sets the error for stored bytes that fail their checksum.
 void database_report_damage(database *db, const char *what);
 

@@ -53,8 +53,9 @@ static bool name_matches(const char *name, const char *pattern, char separator, 
 }
 
 bool filter_matches(const kiln_filter *filter, const kiln_entry *summary, int64_t now) {
-  const double age = (double)now - (double)summary->created,
-               idle = (double)now - (double)summary->used;
+  // Times are whole seconds, and nothing is of age 0.
+  const double age = (double)now + 0.5 - (double)summary->created,
+               idle = (double)now + 0.5 - (double)summary->used;
   return starts(summary->key, filter->key) && starts(summary->toolchain, filter->toolchain) &&
          name_matches(summary->kernel, filter->kernel, '<', 0) &&
          name_matches(summary->target, filter->target, ':', FNM_CASEFOLD) &&

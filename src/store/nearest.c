@@ -9,7 +9,7 @@ typedef struct search {
   store *cache;
   const job *request;
   const digest *toolchain_id;
-  bool thorough;
+  bool thorough, of_same_job;
   arena memory;
   VECTOR(int64_t) ids;
   kiln_error **error;
@@ -33,7 +33,8 @@ static void gather_candidates(search *state) {
   database_enter(&state->cache->disk, DATABASE_READ, state->error);
   gather(state, "SELECT id FROM entries WHERE job_key = ? ORDER BY id DESC",
          SQL_VALUES(SQL_BLOB(digest_bytes(&job_key))));
-  if (!state->ids.count) {
+  state->of_same_job = state->ids.count;
+  if (!state->of_same_job) {
     gather(state,
            "SELECT id FROM entries WHERE kernel = ? AND params <= ? ORDER BY params DESC, id DESC",
            name);
@@ -56,7 +57,10 @@ static comparison *compare_jobs(search *state, int64_t id) {
   database_enter(db, DATABASE_READ, &error);
   if (entries_job(db, id, &made->memory, &made->made_for)) made->nearest = entries_record(db, id);
   database_leave(db);
-  kiln_error_clear(&error);
+  if (state->of_same_job)
+    error_move(state->error, error);
+  else
+    kiln_error_clear(&error);
   if (!made->nearest) {
     comparison_free(made);
     return NULL;

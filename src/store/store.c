@@ -60,14 +60,18 @@ entry *store_find_in_memory(store *cache, const job *request, const digest *job_
   return NULL;
 }
 
-static entry *search_disk(store *cache, const job *request, const digest *job_key) {
+static entry *search_disk(store *cache, const job *request, const digest *job_key,
+                          kiln_error **fault) {
   database *db = &cache->disk;
   for (int64_t id = INT64_MAX; id;) {
     kiln_error *error = NULL;
     database_enter(db, DATABASE_READ, &error);
     entry *found = entries_for_job(db, job_key, &id);
     database_leave(db);
-    database_tolerate(db, &error);
+    if (fault)
+      error_move(fault, error);
+    else
+      database_tolerate(db, &error);
     if (found && entry_is_fresh(found, request, &cache->files, NULL)) return found;
     entry_release(found);
   }
@@ -75,10 +79,15 @@ static entry *search_disk(store *cache, const job *request, const digest *job_ke
 }
 
 entry *store_find_on_disk(store *cache, const job *request, const digest *job_key) {
-  entry *found = search_disk(cache, request, job_key);
-  if (!found && database_refresh(&cache->disk)) found = search_disk(cache, request, job_key);
+  entry *found = search_disk(cache, request, job_key, NULL);
+  if (!found && database_refresh(&cache->disk)) found = search_disk(cache, request, job_key, NULL);
   if (found) memory_cache_put(&cache->memory, job_key, found);
   return found;
+}
+
+entry *store_peek(store *cache, const job *request, const digest *job_key, kiln_error **fault) {
+  database_refresh(&cache->disk);
+  return search_disk(cache, request, job_key, fault);
 }
 
 void store_count_hit(store *cache, entry *found, kiln_origin origin, double now) {
@@ -107,6 +116,7 @@ static bool try_putting(store *cache, const job *request, const digest *job_key,
     return false;
   }
   database_enter(&cache->disk, DATABASE_WRITE, &error);
+  database_reserve(&cache->disk, made->code.size + made->record.size + request->source.text.size);
   const int64_t id = entries_put(&cache->disk, job_key, request, made, texts);
   if (finish_adding(cache, id)) made->id = id;
   made->not_stored = error ? arena_text(&made->memory, kiln_error_text(error)) : NULL;
@@ -143,6 +153,7 @@ void store_put_prelude(store *cache, const digest *toolchain_id, const digest *k
   const digest_name toolchain_name = digest_to_name(toolchain_id);
   kiln_error *error = NULL;
   database_enter(db, DATABASE_WRITE, &error);
+  database_reserve(db, prelude.size);
   finish_adding(cache, preludes_put(db, digest_bytes(&row_key), toolchain_name.text, prelude));
   database_tolerate(db, &error);
 }

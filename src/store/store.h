@@ -25,6 +25,8 @@ void store_after_fork(store *cache, bool in_child);
 entry *store_find_in_memory(store *cache, const job *request, const digest *job_key,
                             evidence *seen);
 entry *store_find_on_disk(store *cache, const job *request, const digest *job_key);
+// The same, but changes nothing, and sets `fault` to the first that it meets.
+entry *store_peek(store *cache, const job *request, const digest *job_key, kiln_error **fault);
 // `now` is from clock_now.
 void store_count_hit(store *cache, entry *found, kiln_origin origin, double now);
 // Call it before the entry is shared: it sets `id` and `not_stored`.

@@ -229,13 +229,19 @@ static const char *copy_without_mark(const char *real) {
   return copied ? UNMARKED_FILE : real;
 }
 
+// The code generator reads the files that inline assembly names.
+static bool is_bitcode_input(const char *path) {
+  const char *extension = strrchr(path, '.');
+  return is_own(path) && strstr(path, "/input/") && extension && text_equal(extension, ".bc");
+}
+
 int file_view_open(const char *path, int flags, mode_t mode) {
   if (view.request && (flags & O_ACCMODE) != O_RDONLY) return open_for_writing(path, flags, mode);
   if (view.divert_to && is_own(path) && strstr(path, "/output/")) rename(path, view.divert_to);
   place at;
   if (!look_up(path, LOOKUP_OPEN, &at)) return -1;
   if (text_equal(at.real, view.source) || text_equal(at.real, PARAMETERS_FILE) ||
-      text_equal(at.real, STANDARD_FILE))
+      text_equal(at.real, STANDARD_FILE) || is_bitcode_input(path))
     watch_source_starts();
   if (strings_have(view.marked, path)) at.real = copy_without_mark(at.real);
   return openat(AT_FDCWD, is_own(at.real) ? at.real : cut_file_for(path, at.real), flags, mode);

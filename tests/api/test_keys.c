@@ -138,6 +138,24 @@ START_TEST(an_edit_during_the_compile_is_not_filed_under_the_old_content) {
 }
 END_TEST
 
+START_TEST(a_file_that_inline_assembly_reads_counts) {
+  const char *body = format("int v; __asm__ volatile(\".include \\\"%s/../v.inc\\\"\\n v_mov_b32 "
+                            "%%0, VALUE\" : \"=v\"(v)); *o = v;",
+                            getenv("TMPDIR"));
+  const kiln_request *request =
+      KILN_REQUEST(.name = _i ? "k.hip" : "k.cl",
+                   .dialect = _i == 2 ? KILN_DIALECT_STANDARD : KILN_DIALECT_AUTO,
+                   .text = format(_i ? "__global__ void k(int *o) { %s }"
+                                     : "kernel void k(global int *o) { %s }",
+                                  body));
+  write_file("v.inc", ".set VALUE, 1000\n");
+  assert_answer(request, MISS, 1000);
+  assert_answer(request, HIT, 1000);
+  write_file("v.inc", ".set VALUE, 2000\n");
+  assert_answer(request, MISS, 2000);
+}
+END_TEST
+
 START_TEST(an_edit_voids_only_the_entries_that_read_the_header) {
   const kiln_request *requests[] = {KILN_REQUEST(.file = "a.hip"), KILN_REQUEST(.file = "b.hip")};
   EACH_TEXT(name, "a", "b") {
@@ -204,5 +222,6 @@ void tests(TCase *all) {
   ADD_FOR_EACH(an_edit_during_the_compile_is_not_filed_under_the_old_content, languages);
   ADD(a_variable_set_later_reaches_a_new_worker);
   ADD(an_edit_voids_only_the_entries_that_read_the_header);
+  tcase_add_loop_test(all, a_file_that_inline_assembly_reads_counts, 0, 3);
   ADD(a_toolchain_is_its_content);
 }

@@ -37,6 +37,7 @@ START_TEST(why_names_what_differs) {
   assert_why("target: target  gfx90a gfx90a:xnack+;", "-t", "gfx90a:xnack+", "-D", "N=1");
   assert_why("option: option dialect auto hiprtc; option -O1 - given;", USUAL, "--dialect",
              "hiprtc", "--", "-O1");
+  assert_why("option: option -Ithird - given;", USUAL, "-I", "third");
   setenv("SOURCE_DATE_EPOCH", "5", 1);
   assert_why("environment: environment SOURCE_DATE_EPOCH - 5;", USUAL);
   unsetenv("SOURCE_DATE_EPOCH");
@@ -59,8 +60,18 @@ START_TEST(why_names_what_differs) {
             json_real_value(json_object_get(all, "saved_seconds")) > 0);
   EACH_TEXT(cause, "new", "parameter", "header", "source")
     ck_assert_int_eq(number_at(misses, *cause), 1);
-  ck_assert_int_eq(number_at(json_object_get(all, "faults"), "damaged_entry"), 1);
+
   assert_contains(KILN("stats").out, "1 (20.0%), which saved");
+  query_cache("UPDATE entries SET record = x'ff'");
+  assert_why("fault:", USUAL);
+  KILN("compile", REQUEST(USUAL));
+  ck_assert_int_eq(
+      number_at(json_object_get(json_from(KILN("stats", "--json"), 0), "misses"), "fault"), 1);
+  RUN("truncate", "-s", "20000", "cache/kiln.db");
+  assert_why("fault:", USUAL);
+  assert_lacks(RUN("ls", "cache").out, "damaged");
+  RUN("truncate", "-s", "0", "cache/kiln.db");
+  assert_contains(KILN("compile", REQUEST(USUAL)).err, "was empty");
 }
 END_TEST
 

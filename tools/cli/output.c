@@ -54,8 +54,10 @@ void print_size(uint64_t bytes) {
     printf("%u B", (unsigned)bytes);
   else if (bytes < 1000000)
     printf("%.1f kB", (double)bytes / 1e3);
-  else
+  else if (bytes < 1000000000)
     printf("%.1f MB", (double)bytes / 1e6);
+  else
+    printf("%.1f GB", (double)bytes / 1e9);
 }
 
 void print_json(json_t *value) {

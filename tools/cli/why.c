@@ -9,10 +9,10 @@ static void print_as_json(const kiln_explanation *answer) {
                                     json_of_text(each->name), "was", json_of_text(each->was), "now",
                                     json_of_text(each->now)));
   }
-  print_json(json_pack("{sb ss? so so}", "hit", answer->hit, "cause",
-                       answer->hit ? NULL : kiln_cause_name(answer->cause), "entry",
-                       answer->entry ? json_of_entry(answer->entry) : json_null(), "differences",
-                       differences));
+  print_json(json_pack(
+      "{sb so ss? so so}", "hit", answer->hit, "problem", json_of_text(answer->problem), "cause",
+      answer->hit ? NULL : kiln_cause_name(answer->cause), "entry",
+      answer->entry ? json_of_entry(answer->entry) : json_null(), "differences", differences));
 }
 
 static void print_difference(const kiln_difference *each) {
@@ -32,13 +32,17 @@ static void print_difference(const kiln_difference *each) {
 }
 
 static void print_as_text(const kiln_explanation *answer) {
+  if (answer->problem) {
+    print_list(stdout, KILN_LIST("miss: ", answer->problem, "\n"), "");
+    return;
+  }
   if (!answer->entry) {
     puts("miss: no entry has this kernel's name or this source");
     return;
   }
   printf("%s %.12s (", answer->hit ? "hit:" : "miss: the nearest entry is", answer->entry->key);
   print_list(stdout, KILN_LIST(answer->entry->kernel, answer->entry->target), " for ");
-  puts(!answer->hit && answer->cause == KILN_CAUSE_FAULT ? "), which is damaged" : ")");
+  puts(")");
   for (size_t i = 0; i < answer->difference_count; i++) print_difference(&answer->differences[i]);
 }
 
