@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
-project(kiln VERSION 0.1.0 LANGUAGES C)
+project(kiln VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Compiles GPU kernels at run time, caches the code objects and launches them")
 
 option(KILN_TESTS "Build the tests and the benchmark, if Check is installed" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_WERROR "Make warnings errors" OFF)
@@ -12,6 +13,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/embed.cmake)
+include(cmake/package/kiln-functions.cmake)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
@@ -20,6 +22,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 add_compile_definitions(_GNU_SOURCE)
@@ -38,8 +41,9 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(HASHES REQUIRED IMPORTED_TARGET nettle libxxhash>=0.8)
-pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.27)
+pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.31)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(HIREDIS REQUIRED IMPORTED_TARGET hiredis>=0.14)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.13)
 find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
 
@@ -61,10 +65,13 @@ add_library(kiln_core OBJECT ${sources})
 kiln_embed(kiln_core "${PROJECT_SOURCE_DIR}/config/targets.yaml")
 kiln_embed(kiln_core "${PROJECT_SOURCE_DIR}/cache/001-initial.sql")
 kiln_embed(kiln_core "${PROJECT_SOURCE_DIR}/cache/002-eviction.sql")
-target_link_libraries(kiln_core PUBLIC kiln_common PkgConfig::SQLITE PkgConfig::YAML Threads::Threads)
+kiln_embed(kiln_core "${PROJECT_SOURCE_DIR}/cache/pack.sql")
+target_link_libraries(kiln_core PUBLIC kiln_common PkgConfig::SQLITE PkgConfig::YAML PkgConfig::HIREDIS
+                                       Threads::Threads)
 target_compile_options(kiln_core PRIVATE -fno-plt)
 target_compile_definitions(
   kiln_core PRIVATE KILN_VERSION="${PROJECT_VERSION}" KILN_MULTIARCH="${CMAKE_LIBRARY_ARCHITECTURE}"
+                    KILN_LIBDIR="${CMAKE_INSTALL_LIBDIR}"
                     KILN_INSTALLED_WORKER="${CMAKE_INSTALL_FULL_LIBDIR}/kiln/kiln-worker")
 
 add_library(kiln SHARED)
@@ -73,6 +80,19 @@ target_link_libraries(kiln PRIVATE kiln_core kiln_common)
 target_include_directories(kiln PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 set_target_properties(kiln PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
+# One object, in which all but the public names are local, so that none clashes with a program's.
+set(objects $<TARGET_OBJECTS:kiln_core> $<TARGET_OBJECTS:kiln_common>)
+add_custom_command(
+  OUTPUT kiln.o DEPENDS kiln_core kiln_common ${objects} COMMAND_EXPAND_LISTS VERBATIM
+  COMMAND "${CMAKE_LINKER}" -r -o kiln.o ${objects}
+  COMMAND "${CMAKE_OBJCOPY}" --localize-hidden kiln.o)
+add_library(kiln_static STATIC "${CMAKE_CURRENT_BINARY_DIR}/kiln.o")
+add_library(kiln::static ALIAS kiln_static)
+set(needed_libraries ${SQLITE_LIBRARIES} ${YAML_LIBRARIES} ${HIREDIS_LIBRARIES} ${HASHES_LIBRARIES})
+target_link_libraries(kiln_static INTERFACE ${needed_libraries})
+target_include_directories(kiln_static INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+set_target_properties(kiln_static PROPERTIES OUTPUT_NAME kiln EXPORT_NAME static LINKER_LANGUAGE C)
+
 # It exports its file hooks, for the compilers that it loads to call.
 kiln_sources_in(sources src/worker)
 add_executable(kiln-worker ${sources})
@@ -80,25 +100,30 @@ foreach(header IN ITEMS standard runtime_macros host_api)
   kiln_embed(kiln-worker "${PROJECT_SOURCE_DIR}/src/worker/headers/${header}.h")
 endforeach()
 target_link_libraries(kiln-worker PRIVATE kiln_common)
-set_target_properties(kiln-worker PROPERTIES ENABLE_EXPORTS ON
+set_target_properties(kiln-worker PROPERTIES ENABLE_EXPORTS ON EXPORT_NAME worker
                       RUNTIME_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/kiln")
+add_executable(kiln::worker ALIAS kiln-worker)
 add_dependencies(kiln kiln-worker)
+add_dependencies(kiln_static kiln-worker)
 
 kiln_sources_in(sources tools/cli)
 add_executable(kiln_cli ${sources})
 target_link_libraries(kiln_cli PRIVATE kiln PkgConfig::JANSSON)
 file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
-set_target_properties(kiln_cli PROPERTIES OUTPUT_NAME kiln INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+set_target_properties(kiln_cli PROPERTIES OUTPUT_NAME kiln EXPORT_NAME tool
+                      INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+add_executable(kiln::tool ALIAS kiln_cli)
 
-install(TARGETS kiln kiln_cli)
-install(TARGETS kiln-worker DESTINATION "${CMAKE_INSTALL_LIBDIR}/kiln")
-install(DIRECTORY include/kiln TYPE INCLUDE)
+include(cmake/install.cmake)
 
 if(KILN_TESTS)
   foreach(example IN ITEMS compile launch)
     add_executable(kiln-example-${example} examples/${example}.c)
     target_link_libraries(kiln-example-${example} PRIVATE kiln)
   endforeach()
+  add_executable(kiln-example-consumer examples/consumer/main.c)
+  target_link_libraries(kiln-example-consumer PRIVATE kiln)
+  kiln_embed_sources(kiln-example-consumer NAME kernel_files BASE_DIR examples/consumer FILES kernels)
   enable_testing()
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
   add_subdirectory(tests)

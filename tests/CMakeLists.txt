@@ -4,7 +4,7 @@ target_link_libraries(raw-hiprtc PRIVATE ${CMAKE_DL_LIBS})
 target_compile_options(raw-hiprtc PRIVATE -fno-sanitize=all)
 target_link_options(raw-hiprtc PRIVATE -fno-sanitize=all)
 
-add_library(test_basics OBJECT support/basics.c support/peer.c support/vendor.c)
+add_library(test_basics OBJECT support/basics.c support/peer.c support/server.c support/vendor.c)
 target_include_directories(test_basics PUBLIC . ../include)
 target_compile_definitions(
   test_basics PUBLIC KILN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" KILN_TOOL="$<TARGET_FILE:kiln_cli>"
@@ -13,15 +13,20 @@ target_compile_definitions(
 add_executable(kiln-bench-launch bench/launch.c)
 target_link_libraries(kiln-bench-launch PRIVATE test_basics kiln)
 add_executable(kiln-bench bench/main.c bench/batches.c bench/hit.c bench/miss.c bench/prewarm.c
-                          bench/standard.c)
+                          bench/sharing.c bench/standard.c)
 target_link_libraries(kiln-bench PRIVATE test_basics kiln m)
-add_dependencies(kiln-bench raw-hiprtc kiln_cli)
+add_executable(kiln-bench-loose bench/loose_reader.c)
+target_link_libraries(kiln-bench-loose PRIVATE PkgConfig::HASHES)
+add_executable(kiln-bench-pack bench/pack_reader.c)
+target_link_libraries(kiln-bench-pack PRIVATE kiln)
+target_compile_definitions(kiln-bench PRIVATE KILN_BENCH_LOOSE="$<TARGET_FILE:kiln-bench-loose>"
+                                              KILN_BENCH_PACK="$<TARGET_FILE:kiln-bench-pack>")
+add_dependencies(kiln-bench raw-hiprtc kiln_cli kiln-bench-loose kiln-bench-pack)
 
-# With the library inside it, it has to lie where the library does to find the worker.
 add_executable(kiln-bench-cache bench/cache.c)
 target_link_libraries(kiln-bench-cache PRIVATE test_basics kiln_core kiln_common)
-set_target_properties(kiln-bench-cache PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
 add_dependencies(kiln-bench-cache kiln_cli)
+kiln_copy_worker(kiln-bench-cache)
 
 add_library(fuzz_targets OBJECT fuzz/targets.c)
 target_link_libraries(fuzz_targets PUBLIC kiln_core)

@@ -34,7 +34,7 @@ install_packages() {
 
 build_kiln() {
   install_packages gcc g++ libc6-dev make cmake pkg-config libsqlite3-dev libyaml-dev nettle-dev \
-    libxxhash-dev libjansson-dev uthash-dev check
+    libxxhash-dev libhiredis-dev libjansson-dev uthash-dev check
   cmake -S "$root" -B "$build" --log-level=WARNING "${cmake_options[@]}" >/dev/null
   echo "Building in $build"
   cmake --build "$build" --parallel "$(nproc)" >/dev/null

@@ -67,7 +67,7 @@ typedef enum kiln_status {
   KILN_ERROR_CRASH,     /* the compiler crashed or exited */
   KILN_ERROR_TIMEOUT,   /* the compiler ran past the request's time limit */
   KILN_ERROR_TOOLCHAIN, /* no usable ROCm or CUDA toolkit was found */
-  KILN_ERROR_NOT_FOUND, /* the cache has no such entry */
+  KILN_ERROR_NOT_FOUND, /* the cache has no such entry, or strict mode forbids a compile */
   KILN_ERROR_CANCELLED,
   KILN_ERROR_SYSTEM, /* memory, processes or files ran out */
   KILN_ERROR_NO_DEVICE,
@@ -93,6 +93,16 @@ typedef enum kiln_log_level {
   KILN_LOG_INFO,        /* compiles, preludes and workers */
   KILN_LOG_DEBUG        /* hits too */
 } kiln_log_level;
+
+/* A header in memory. `name` is as #include spells it, such as "math/scale.h". It is found before
+ * any on disk beside the source or in the include folders. */
+typedef struct kiln_header {
+  const char *name;
+  const char *text;
+} kiln_header;
+
+/* A list of headers: KILN_HEADERS({"a.h", a_text}, {"b.h", b_text}). */
+#define KILN_HEADERS(...) KILN_ARRAY_(kiln_header, __VA_ARGS__)
 
 typedef struct kiln_options {
   KILN_SIZE_(kiln_options);
@@ -123,6 +133,20 @@ typedef struct kiln_options {
   /* The most resident bytes that one compiler may take. Default: $KILN_WORKER_MEMORY, else half of
    * the memory that the process may use. */
   uint64_t worker_memory KILN_ZERO_;
+  /* Packs to take code from. Ends in NULL. Default: $KILN_PACKS, which has colons between them. */
+  const char *const *packs KILN_ZERO_;
+  /* A request that would compile fails with KILN_ERROR_NOT_FOUND. $KILN_STRICT=1 sets it too. */
+  bool strict KILN_ZERO_;
+  /* A tree of files in the program, as CMake's kiln_embed_sources makes. With it, `manifest` and
+   * the relative paths of requests lead there rather than to the working directory. */
+  const kiln_header *files KILN_ZERO_;
+  /* A cache for a fleet: "redis://[[USER]:PASSWORD@]HOST[:PORT][/DB]", and the file with the key
+   * that its entries are signed with. Default: $KILN_REMOTE and $KILN_REMOTE_KEY_FILE, else none.
+   */
+  const char *remote KILN_ZERO_;
+  const char *remote_key_file KILN_ZERO_;
+  /* A pack to list, show, verify or export from, in place of the cache. */
+  const char *inspect_pack KILN_ZERO_;
 } kiln_options;
 
 #define KILN_OPTIONS(...) KILN_STRUCT_(kiln_options, __VA_ARGS__)
@@ -171,16 +195,6 @@ typedef enum kiln_inline {
   KILN_INLINE_NEVER,
   KILN_INLINE_IF_NEEDED /* compiles again with early inlining if calls remain */
 } kiln_inline;
-
-/* A header in memory. `name` is as #include spells it, such as "math/scale.h". It is found before
- * any on disk beside the source or in the include folders. */
-typedef struct kiln_header {
-  const char *name;
-  const char *text;
-} kiln_header;
-
-/* A list of headers: KILN_HEADERS({"a.h", a_text}, {"b.h", b_text}). */
-#define KILN_HEADERS(...) KILN_ARRAY_(kiln_header, __VA_ARGS__)
 
 /* Lists end in NULL; `headers` ends in an entry whose name is NULL. Relative paths start from the
  * working directory. Where the target rules, the manifest and the request differ, the later wins.
@@ -259,12 +273,18 @@ typedef struct kiln_entry {
   const char *const *params; /* "NAME=VALUE", sorted */
   const char *toolchain;     /* its identity, as in kiln_setup */
   size_t size;               /* of the code object */
-  int64_t created;           /* seconds since 1970 */
+  int64_t created;           /* seconds since 1970; a pack has 0 for this and the next two */
   double compile_seconds;
   int64_t used; /* when it was last made or hit, likewise in seconds since 1970 */
 } kiln_entry;
 
-typedef enum kiln_origin { KILN_ORIGIN_COMPILED, KILN_ORIGIN_MEMORY, KILN_ORIGIN_DISK } kiln_origin;
+typedef enum kiln_origin {
+  KILN_ORIGIN_COMPILED,
+  KILN_ORIGIN_MEMORY,
+  KILN_ORIGIN_DISK,
+  KILN_ORIGIN_PACK,
+  KILN_ORIGIN_REMOTE
+} kiln_origin;
 
 /* A code object and what is known of it. It never changes, so threads may share it. Everything
  * that it points to lasts until kiln_code_free. */
@@ -480,6 +500,12 @@ typedef struct kiln_prewarm_options {
    * Return false to stop with KILN_ERROR_CANCELLED; what is compiled by then stays in the cache. */
   bool (*on_progress)(void *user, const kiln_progress *progress) KILN_ZERO_;
   void *user KILN_ZERO_;
+  /* Only this one of so many parts of the manifest, counted from 1. */
+  unsigned shard KILN_ZERO_;
+  unsigned shard_count KILN_ZERO_;
+  /* A pack to write the variants to, unless one fails; and whether it gets their sources. */
+  const char *pack KILN_ZERO_;
+  bool pack_sources KILN_ZERO_;
 } kiln_prewarm_options;
 
 #define KILN_PREWARM(...) KILN_STRUCT_(kiln_prewarm_options, __VA_ARGS__)
@@ -544,7 +570,7 @@ KILN_API const kiln_code *kiln_find(kiln *k, const char *key, kiln_error **error
 typedef struct kiln_source {
   const char *name; /* relative to its include folder; absolute for a system header */
   const char *hash; /* of its content, in hexadecimal */
-  const char *text; /* as it was then, followed by a NUL; NULL for a system header */
+  const char *text; /* as it was then, followed by a NUL; NULL if it was not stored */
   size_t size;
 } kiln_source;
 
@@ -599,6 +625,9 @@ typedef enum kiln_fault {
   KILN_FAULT_DAMAGED_ENTRY, /* or prelude */
   KILN_FAULT_FOREIGN_FILE,  /* a newer kiln's, another program's or another user's */
   KILN_FAULT_WORKER_DIED,
+  KILN_FAULT_BAD_PACK,
+  KILN_FAULT_REMOTE,        /* it is slow, full, dead or wrongly set */
+  KILN_FAULT_BAD_SIGNATURE, /* on an entry from the remote */
   KILN_FAULT_OTHER
 } kiln_fault;
 
@@ -620,10 +649,14 @@ typedef struct kiln_explanation {
   const kiln_difference *differences;
   size_t difference_count;
   const char *problem; /* what the fault is, or NULL */
+  const char *pack;    /* that has the hit, or that this is about; else NULL */
+  /* After a miss, the same for each pack. */
+  const struct kiln_explanation *const *packs;
+  size_t pack_count;
 } kiln_explanation;
 
-/* Says whether the cache on disk has the request's code, and if not, why. It compiles, counts and
- * repairs nothing. Free the result with kiln_explanation_free. */
+/* Says whether a pack or the cache on disk has the request's code, and if not, why. It compiles,
+ * counts and repairs nothing. Free the result with kiln_explanation_free. */
 KILN_API const kiln_explanation *kiln_why(kiln *k, const kiln_request *request, kiln_error **error);
 /* Accepts NULL. */
 KILN_API void kiln_explanation_free(const kiln_explanation *explanation);
@@ -634,6 +667,8 @@ typedef struct kiln_usage {
   uint64_t evictions;
   uint64_t misses[16]; /* by kiln_cause */
   uint64_t faults[16]; /* by kiln_fault */
+  uint64_t pack_hits;  /* these two are among `hits` */
+  uint64_t remote_hits;
 } kiln_usage;
 
 typedef struct kiln_stats {
@@ -664,6 +699,13 @@ typedef struct kiln_stats {
  * error, and the handle's own counts are still filled. */
 KILN_API bool kiln_get_stats(kiln *k, kiln_stats *stats, kiln_error **error);
 
+typedef struct kiln_pack_status {
+  const char *path;
+  const char *problem; /* why it goes unused, or NULL */
+  uint64_t entries;
+  uint64_t usable; /* with this machine's toolchains, or for want of one */
+} kiln_pack_status;
+
 /* What kiln found on this machine. Lists end in NULL. */
 typedef struct kiln_setup {
   /* NULL if the toolchain loads; else what is wrong or what to install, and the six after it are
@@ -684,6 +726,11 @@ typedef struct kiln_setup {
   /* NVRTC, for NVIDIA's targets: NULL and empty if none loads. */
   const char *nvrtc_version;
   const char *const *nvrtc_processors;
+  const kiln_pack_status *packs;
+  size_t pack_count;
+  bool strict;
+  const char *remote; /* its host and port; "" if those cannot be told; NULL if none is set */
+  const char *remote_problem; /* NULL if it answers */
 } kiln_setup;
 
 /* Starts a worker to prove that the toolchain loads. Free the result with kiln_setup_free. */
@@ -707,6 +754,15 @@ KILN_API kiln_removed kiln_remove(kiln *k, const kiln_filter *filter, kiln_error
 /* The same, but least recently used first, and only until the cache fits in `size` bytes. */
 KILN_API kiln_removed kiln_prune(kiln *k, const kiln_filter *filter, uint64_t size,
                                  kiln_error **error);
+
+/* Writes the entries that the filter chooses to a pack, which replaces any at `path`, and returns
+ * how many. `filter` may be NULL. */
+KILN_API uint64_t kiln_export(kiln *k, const kiln_filter *filter, const char *path,
+                              bool with_sources, kiln_error **error);
+/* Adds the entries of the packs, a list that ends in NULL, to the pack `into`, which need not
+ * exist; or for NULL, to the cache. Returns how many were new there. */
+KILN_API uint64_t kiln_import(kiln *k, const char *const *paths, const char *into,
+                              kiln_error **error);
 
 typedef struct kiln_verify_options {
   KILN_SIZE_(kiln_verify_options);

@@ -1,6 +1,7 @@
 #include "api/batch.h"
 
 #include "api/batch_log.h"
+#include "api/fleet.h"
 #include "api/miss.h"
 #include "api/toolchains.h"
 
@@ -59,10 +60,7 @@ static bytes record_for(arena *memory, const entry *whole, const job *joined, co
     if (index < own.count || !strings_have(whole->instance_symbols, kernel->symbol))
       PUSH(memory, part.kernels, kept);
   }
-  buffer record = {0};
-  codec io = codec_writer(&record);
-  entry_codec_record(&io, &part);
-  return buffer_finish(&record, memory);
+  return entry_encode_record(&part, memory);
 }
 
 static void keep_all(miss *state, const job *joined, tasks variants) {
@@ -135,8 +133,13 @@ static void run_batch(work *item, worker *assigned) {
   gathering state = {self, {self->variants.items, self->variants.count}};
   if (turn_take_key(item->turn, &item->key, drop_settled, &state, &item->cancelled)) return;
   EACH(variant, state.missing) turn_try_key(item->turn, &(*variant)->request->hash);
-  for (tasks variants = state.missing; variants.count > 1;)
-    variants = compile_together(self, assigned, variants);
+  const kiln_task *first = self->variants.items[0];
+  lease taken = {0};
+  if (!first->tools ||
+      !fleet_take_key(first->k, item, first->request, first->tools, &taken, drop_settled, &state))
+    for (tasks variants = state.missing; variants.count > 1;)
+      variants = compile_together(self, assigned, variants);
+  lease_end(&taken);
 }
 
 batch *batch_new(void) {

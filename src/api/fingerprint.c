@@ -56,6 +56,7 @@ void fingerprint_request(const kiln_request *request, const gpu *device, const t
 bool fingerprint_suffices(const job *request, const entry *found) {
   char path[PATH_MAX];
   EACH(needed, found->inputs)
-    if (job_real_path(request, needed->path, path)) return false;
-  return !*request->roots.items[0].path && !request->probed_files && !found->unkeepable;
+    if (job_real_path(request, needed->path, path) && !path_is_embedded(path)) return false;
+  const char *folder = request->roots.items[0].path;
+  return (!*folder || path_is_embedded(folder)) && !request->probed_files && !found->unkeepable;
 }

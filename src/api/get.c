@@ -57,9 +57,9 @@ static kiln_kernel *load(kiln *k, const kiln_request *request, const gpu *device
   kiln_kernel *wanted = NULL;
   // A manifest may have added features.
   if (code && check_serves(&resolved->target, device, error))
-    wanted = kernel_new(k, device, code, resolved,
-                        request->kernel ? manifest_find(k->kernels, request->kernel, error) : NULL,
-                        error);
+    wanted = kernel_new(
+        k, device, code, resolved,
+        request->kernel ? manifest_find(k->given.kernels, request->kernel, error) : NULL, error);
   else
     kiln_code_free(code);
   job_release(resolved);

@@ -5,9 +5,9 @@ void gpus_init(gpus *all) { *all = (gpus){.lock = PTHREAD_MUTEX_INITIALIZER}; }
 void gpus_free(gpus *all) { arena_free(&all->memory); }
 
 static void load_runtime(kiln *k, kiln_error **error) {
-  kiln_error *no_toolchain = NULL;
-  const toolchain_site *site = toolchain_find_site(k, PLATFORM_AMD, &no_toolchain);
-  kiln_error_clear(&no_toolchain);
+  kiln_error *without_rocm = NULL;
+  const toolchain_site *site = toolchain_find_site(k, PLATFORM_AMD, &without_rocm);
+  kiln_error_clear(&without_rocm);
   arena scratch = {0};
   runtime loaded;
   if (runtime_load(&loaded, site ? path_folder(&scratch, site->hiprtc) : NULL, error)) {

@@ -1,7 +1,9 @@
 #include "api/handle.h"
 
 #include "api/fork.h"
+#include "store/filter.h"
 
+#include <inttypes.h>
 #include <sys/param.h>
 
 const char *kiln_version(void) { return KILN_VERSION; }
@@ -46,6 +48,14 @@ static uint64_t given_size_or_from(kiln *k, uint64_t given, const char *variable
   return given;
 }
 
+// A mistake must not turn a safeguard off.
+static bool is_switched_on(const char *variable) {
+  const char *value = environment_value(variable);
+  EACH_LISTED(off, KILN_LIST("0", "false", "no", "off"))
+    if (value && strcasecmp(value, *off) == 0) return false;
+  return value != NULL;
+}
+
 static bool set_up(kiln *k, kiln_options *options, kiln_error **error) {
   arena *memory = &k->memory;
   const char *prefix = given_or_from(options->rocm, "KILN_ROCM");
@@ -57,15 +67,22 @@ static bool set_up(kiln *k, kiln_options *options, kiln_error **error) {
   gpus_init(&k->gpus);
   kernel_table_init(&k->loaded, options->kernel_limit);
   k->worker_program = discover_worker(memory);
+  k->strict = options->strict || is_switched_on("KILN_STRICT");
   k->worker_memory = given_size_or_from(k, options->worker_memory, MEMORY_LIMIT_VARIABLE);
   options->cache_limit = given_size_or_from(k, options->cache_limit, "KILN_CACHE_LIMIT");
   store_init(&k->cache, memory, options, &k->log);
   shortcuts_init(&k->shortcuts);
   pool_init(&k->workers, options->workers, options->idle_seconds, k->cache.disk.place.locks);
   if (!target_rules_read(memory, given_or_from(options->target_rules, "KILN_TARGET_RULES"),
-                         &k->rules, error))
+                         &k->given.rules, error))
     return false;
-  if (options->manifest) k->kernels = manifest_read(memory, options->manifest, error);
+  k->given.embedded = embedded_copy(memory, options->files, error);
+  if (options->manifest && !*error)
+    k->given.kernels =
+        options->files && *options->manifest != '/'
+            ? manifest_read_embedded(memory, options->manifest, k->given.embedded, error)
+            : manifest_read(memory, options->manifest, error);
+  if (options->inspect_pack) pack_check(&k->cache.disk, error);
   return arena_check(memory, error) && !*error;
 }
 
@@ -94,4 +111,20 @@ void kiln_close(kiln *k) {
   shortcuts_clear(&k->shortcuts);
   store_free(&k->cache);
   arena_free(&k->memory);
+}
+
+bool handle_take_filter(kiln_filter *ours, const kiln_filter *theirs, target *scratch,
+                        kiln_error **error) {
+  return handle_copy_struct(ours, sizeof *ours, theirs, "kiln_filter", error) &&
+         filter_prepare(ours, scratch, error);
+}
+
+void handle_warn_of_evictions(kiln *k, uint64_t before) {
+  const uint64_t evicted = usage_own(&k->cache.usage).of[COUNTER_EVICTIONS] - before;
+  if (evicted)
+    log_at(
+        &k->log, KILN_LOG_WARNING,
+        "the cache is at its size limit: %" PRIu64
+        " entries were evicted, which may include some of these. KILN_CACHE_LIMIT sets the limit",
+        evicted);
 }

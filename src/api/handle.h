@@ -19,8 +19,8 @@ typedef struct toolchains {
 struct kiln {
   arena memory; // guarded by `lock` once the handle is open
   logger log;
-  const manifest *kernels;
-  target_rules rules;
+  resolve_context given;
+  bool strict;
   const char *worker_program;
   uint64_t worker_memory;
   store cache;
@@ -47,3 +47,8 @@ void handle_count_hit(kiln *k, entry *found, kiln_origin origin, double now);
 // ours.
 bool handle_copy_struct(void *ours, size_t our_size, const void *theirs, const char *what,
                         kiln_error **error);
+// The same for a filter, which is then checked. `ours` may come to point into `scratch`.
+bool handle_take_filter(kiln_filter *ours, const kiln_filter *theirs, target *scratch,
+                        kiln_error **error);
+// For a call that fills the cache: `before` is the handle's count of evictions at its start.
+void handle_warn_of_evictions(kiln *k, uint64_t before);

@@ -2,17 +2,17 @@
 #include "api/code.h"
 #include "api/handle.h"
 
-#include "store/filter.h"
 #include "store/inspection.h"
 #include "store/listing.h"
 #include "store/verify.h"
 
 #include <sys/param.h>
 
-static void pass_on(kiln_error **error, kiln_error *cause) {
+static void pass_on(const kiln *k, kiln_error **error, kiln_error *cause) {
   kiln_error *advised = NULL;
   const kiln_fault fault = fault_of(cause);
-  if (fault == KILN_FAULT_DAMAGED_FILE || fault == KILN_FAULT_DAMAGED_ENTRY)
+  if (k->cache.disk.place.kind == LOCATION_CACHE &&
+      (fault == KILN_FAULT_DAMAGED_FILE || fault == KILN_FAULT_DAMAGED_ENTRY))
     error_set(&advised, KILN_ERROR_SYSTEM, "%s; 'kiln verify --repair' keeps what is intact",
               kiln_error_text(cause));
   if (fault == KILN_FAULT_DISK_FULL)
@@ -23,12 +23,6 @@ static void pass_on(kiln_error **error, kiln_error *cause) {
   error_move(error, cause);
 }
 
-static bool take_filter(kiln_filter *ours, const kiln_filter *theirs, target *scratch,
-                        kiln_error **error) {
-  return handle_copy_struct(ours, sizeof *ours, theirs, "kiln_filter", error) &&
-         filter_prepare(ours, scratch, error);
-}
-
 bool kiln_select(kiln *k, const kiln_filter *filter,
                  bool (*visit)(void *user, const kiln_entry *entry), void *user,
                  kiln_error **error) {
@@ -37,9 +31,9 @@ bool kiln_select(kiln *k, const kiln_filter *filter,
   kiln_filter ours = {0};
   target scratch;
   store_catch_up(&k->cache);
-  const bool listed = take_filter(&ours, filter, &scratch, &cause) &&
+  const bool listed = handle_take_filter(&ours, filter, &scratch, &cause) &&
                       listing_visit(&k->cache.disk, &ours, visit, user, &cause);
-  pass_on(error, cause);
+  pass_on(k, error, cause);
   return listed;
 }
 
@@ -53,9 +47,14 @@ const kiln_code *kiln_find(kiln *k, const char *key, kiln_error **error) {
   kiln_error *cause = NULL;
   store_catch_up(&k->cache);
   entry *found = store_find_key(&k->cache, key ? key : "", &cause);
-  const kiln_code *code = found ? code_new(found, NULL, KILN_ORIGIN_DISK, &cause) : NULL;
+  const kiln_code *code =
+      found ? code_new(found, NULL,
+                       k->cache.disk.place.kind == LOCATION_CACHE ? KILN_ORIGIN_DISK
+                                                                  : KILN_ORIGIN_PACK,
+                       &cause)
+            : NULL;
   entry_release(found);
-  pass_on(error, cause);
+  pass_on(k, error, cause);
   return code;
 }
 
@@ -73,7 +72,7 @@ bool kiln_get_stats(kiln *k, kiln_stats *stats, kiln_error **error) {
   database_refresh(&k->cache.disk);
   const bool measured = store_measure(&k->cache, &ours, &cause);
   memcpy(stats, &ours, MIN(stats->struct_size, sizeof ours));
-  pass_on(error, cause);
+  pass_on(k, error, cause);
   return measured;
 }
 
@@ -89,10 +88,10 @@ kiln_removed kiln_prune(kiln *k, const kiln_filter *filter, uint64_t size, kiln_
   kiln_error *cause = NULL;
   kiln_filter ours = {0};
   target scratch;
-  if (take_filter(&ours, filter, &scratch, &cause))
+  if (handle_take_filter(&ours, filter, &scratch, &cause))
     removed = listing_remove(&k->cache.disk, &ours, size, &cause);
   if (removed.entries) forget_code_in_memory(k);
-  pass_on(error, cause);
+  pass_on(k, error, cause);
   return removed;
 }
 
@@ -108,6 +107,6 @@ kiln_verdict kiln_verify(kiln *k, const kiln_verify_options *options, kiln_error
   if (handle_copy_struct(&ours, sizeof ours, options, "kiln_verify_options", &cause))
     verdict = verify_database(&k->cache.disk, &ours, &cause);
   if (ours.repair && verdict.problems) forget_code_in_memory(k);
-  pass_on(error, cause);
+  pass_on(k, error, cause);
   return verdict;
 }

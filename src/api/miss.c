@@ -17,12 +17,9 @@ bool miss_compile(miss *state, job *request, kiln_error **error) {
 }
 
 static entry *new_entry(const miss *state, const job *request, bytes record, kiln_error **error) {
-  const bytes code = state->compiled.code;
-  entry *made = entry_from_record(record);
-  if (made) {
-    made->code = (bytes){arena_copy(&made->memory, code.data, code.size), code.size};
-    if (entry_summarise(made, request, &state->tools->identity, state->seconds, error)) return made;
-  }
+  entry *made = entry_with_code(record, state->compiled.code);
+  if (made && entry_summarise(made, request, &state->tools->identity, state->seconds, error))
+    return made;
   error_set_no_memory(error);
   entry_release(made);
   return NULL;
@@ -30,7 +27,8 @@ static entry *new_entry(const miss *state, const job *request, bytes record, kil
 
 static kiln_cause count_miss(kiln *k, const job *request, const toolchain *tools) {
   kiln_error *error = NULL;
-  comparison *nearest = nearest_find(&k->cache, request, &tools->identity, false, &error);
+  comparison *nearest =
+      nearest_find(&k->cache.disk, &k->cache.files, request, tools, false, &error);
   const kiln_cause cause = error ? KILN_CAUSE_FAULT : comparison_cause(nearest);
   usage_count(&k->cache.usage, COUNTER_MISSES + cause, 1);
   comparison_free(nearest);

@@ -13,7 +13,8 @@ const char *kiln_cause_name(kiln_cause cause) {
 const char *kiln_fault_name(kiln_fault fault) {
   static const char *const names[] = {
       "no_folder",    "read_only",     "disk_full",    "locked",      "damaged_file",
-      "deleted_file", "damaged_entry", "foreign_file", "worker_died", "other"};
+      "deleted_file", "damaged_entry", "foreign_file", "worker_died", "bad_pack",
+      "remote",       "bad_signature", "other"};
   return fault < COUNT_OF(names) ? names[fault] : NULL;
 }
 

@@ -2,8 +2,6 @@
 #include "api/sweep.h"
 #include "resolve/variants.h"
 
-#include <inttypes.h>
-
 static const double tick_seconds = 0.1;
 
 static bool report(sweep *state, kiln_progress progress) {
@@ -24,6 +22,9 @@ static bool count_outcome(sweep *state, kiln_progress variant, const kiln_code *
       : !code                                ? &counts->missing
       : code->origin == KILN_ORIGIN_COMPILED ? &counts->compiled
                                              : &counts->cached);
+  if (code && state->options->pack)
+    picks_add(&state->for_pack, &state->k->cache.disk,
+              &(kiln_entry){code->entry->key, variant.kernel, .params = variant.params});
   variant.code = failure ? NULL : code;
   variant.error = failure;
   const bool going = report(state, variant);
@@ -37,7 +38,7 @@ static bool finish_task(sweep *state, kiln_task *task) {
   kiln_error *failure = NULL;
   const kiln_code *code = task_finish(task, &failure);
   const manifest_kernel *declared =
-      code ? manifest_find(state->k->kernels, request->kernel, &failure) : NULL;
+      code ? manifest_find(state->k->given.kernels, request->kernel, &failure) : NULL;
   if (declared && code->entry_count)
     launch_spec_check(&declared->launch, request->params, code->entries[0], &failure);
   const bool going = count_outcome(state,
@@ -137,9 +138,11 @@ static bool gather(sweep *state, kiln_task *task) {
 
 static bool start_variant(void *user, strings params) {
   sweep *state = user;
+  if (!sweep_takes(state, params)) return true;
   const kiln_progress variant = {
       .kernel = state->kernel->name, .target = state->target->id, .params = strings_list(params)};
-  const bool dry_run = state->options->dry_run, batched = state->kernel->batch > 1 && !dry_run;
+  const bool dry_run = state->options->dry_run,
+             batched = state->kernel->batch > 1 && !dry_run && !state->k->strict;
   kiln_error *failure = NULL;
   kiln_task *task = task_start(
       state->k,
@@ -152,12 +155,13 @@ static bool start_variant(void *user, strings params) {
 }
 
 static void run(sweep *state) {
-  EACH(kernel, state->k->kernels->kernels) {
+  EACH(kernel, state->k->given.kernels->kernels) {
     const targets ids = sweep_targets_of(state, kernel);
     if (!arena_check(&state->memory, state->error)) return;
     EACH(id, ids) {
       state->kernel = kernel;
       state->target = id;
+      dealer_start(&state->shards);
       variants_visit(kernel, start_variant, state, state->error);
       if (!end_gathering(state)) return;
     }
@@ -176,16 +180,6 @@ static void cancel_the_rest(sweep *state) {
   }
 }
 
-static void warn_of_evictions(kiln *k, uint64_t before) {
-  const uint64_t evicted = usage_own(&k->cache.usage).of[COUNTER_EVICTIONS] - before;
-  if (evicted)
-    log_at(
-        &k->log, KILN_LOG_WARNING,
-        "the cache is at its size limit: %" PRIu64
-        " entries were evicted, which may include some of these. KILN_CACHE_LIMIT sets the limit",
-        evicted);
-}
-
 kiln_counts kiln_prewarm(kiln *k, const kiln_prewarm_options *options, kiln_error **error) {
   if (!handle_is_usable(k, error)) return (kiln_counts){0};
   kiln_error *cause = NULL;
@@ -197,7 +191,10 @@ kiln_counts kiln_prewarm(kiln *k, const kiln_prewarm_options *options, kiln_erro
     if (sweep_plan(&state)) run(&state);
   }
   cancel_the_rest(&state);
-  warn_of_evictions(k, evictions);
+  handle_warn_of_evictions(k, evictions);
+  if (ours.pack && !cause && !ours.dry_run && !state.counts.failed)
+    pack_write(ours.pack, &state.for_pack, ours.pack_sources, &cause);
+  arena_free(&state.for_pack.memory);
   arena_free(&state.memory);
   error_move(error, cause);
   return state.counts;

@@ -2,6 +2,7 @@
 #include "api/toolchains.h"
 #include "resolve/options.h"
 #include "store/inspection.h"
+#include "store/listing.h"
 
 typedef struct setup_view {
   arena memory;
@@ -36,6 +37,65 @@ static void note_variable(void *user, const char *variable) {
   PUSH(&view->memory, view->environment, arena_text(&view->memory, variable));
 }
 
+typedef struct pack_survey {
+  arena *memory;
+  const toolchain *tools[PLATFORM_COUNT]; // NULL where none loads
+  kiln_pack_status status;
+  const char *other_toolchain;
+} pack_survey;
+
+static bool survey_entry(void *user, const kiln_entry *summary) {
+  pack_survey *survey = user;
+  const toolchain *tools =
+      survey->tools[text_starts(summary->target, "sm_") ? PLATFORM_NVIDIA : PLATFORM_AMD];
+  const digest_name name = tools ? digest_to_name(&tools->identity) : (digest_name){0};
+  const bool usable = !tools || text_equal(name.text, summary->toolchain);
+  survey->status.entries++;
+  survey->status.usable += usable;
+  if (!usable && !survey->other_toolchain)
+    survey->other_toolchain = arena_format(
+        survey->memory, "it was made by the toolchain %.12s, and this machine's is %.12s",
+        summary->toolchain, name.text);
+  return true;
+}
+
+static void describe_packs(kiln *k, const pack_survey *start, kiln_setup *setup) {
+  VECTOR(kiln_pack_status) all = {0};
+  EACH(each, k->cache.packs) {
+    pack_survey survey = *start;
+    kiln_error *error = NULL;
+    survey.status.path = arena_text(start->memory, each->file.place.database);
+    if (!listing_visit(&each->file, &(kiln_filter){0}, survey_entry, &survey, &error))
+      survey.status.problem = as_problem(start->memory, &error);
+    else if (!survey.status.usable)
+      survey.status.problem = survey.status.entries ? survey.other_toolchain : "it is empty";
+    PUSH(start->memory, all, survey.status);
+  }
+  setup->packs = all.items;
+  setup->pack_count = all.count;
+}
+
+typedef struct remote_trial {
+  work work;
+  remote *fleet;
+  kiln_error *error;
+} remote_trial;
+
+static void run_remote_trial(work *self, worker *assigned) {
+  (void)assigned;
+  remote_trial *trial = (remote_trial *)self;
+  remote_check(trial->fleet, &trial->error);
+}
+
+static void describe_remote(kiln *k, arena *memory, kiln_setup *setup) {
+  remote_trial trial = {{run_remote_trial}, &k->cache.fleet};
+  if (!trial.fleet->wanted) return;
+  if (pool_submit(&k->workers, &trial.work, &trial.error)) pool_wait(&k->workers, &trial.work);
+  const char *shown = trial.fleet->server.address.shown;
+  setup->remote = arena_text(memory, shown ? shown : "");
+  setup->remote_problem = as_problem(memory, &trial.error);
+}
+
 static void describe(kiln *k, setup_view *view) {
   arena *memory = &view->memory;
   kiln_setup *setup = &view->setup;
@@ -55,14 +115,18 @@ static void describe(kiln *k, setup_view *view) {
                        memory, k->cache.disk.place.database ? k->cache.disk.place.database : "")};
   kiln_error *problem = NULL;
   const toolchain *tools = toolchain_load(k, PLATFORM_AMD, &problem);
+  pack_survey survey = {memory, {tools}};
   if (tools) describe_toolchain(k, tools, memory, setup);
   setup->toolchain_problem = as_problem(memory, &problem);
-  tools = toolchain_load(k, PLATFORM_NVIDIA, &problem);
+  tools = survey.tools[PLATFORM_NVIDIA] = toolchain_load(k, PLATFORM_NVIDIA, &problem);
   setup->nvrtc_version = tools ? arena_text(memory, tools->hip_version) : NULL;
   setup->nvrtc_processors = tools ? strings_list(toolchain_processor_names(tools, memory)) : none;
   kiln_error_clear(&problem);
   store_check_writable(&k->cache, &problem);
   setup->cache_problem = as_problem(memory, &problem);
+  setup->strict = k->strict;
+  describe_packs(k, &survey, setup);
+  describe_remote(k, memory, setup);
 }
 
 const kiln_setup *kiln_get_setup(kiln *k, kiln_error **error) {

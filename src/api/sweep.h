@@ -2,6 +2,8 @@
 #pragma once
 
 #include "api/batch.h"
+#include "resolve/shards.h"
+#include "store/pack_writer.h"
 
 typedef struct sweep {
   kiln *k;
@@ -17,6 +19,8 @@ typedef struct sweep {
   job *first;
   size_t gathered;
   batch *gathering;
+  dealer shards;
+  picks for_pack;
   size_t window;
   uint64_t work_seen;
   kiln_counts counts;
@@ -26,3 +30,5 @@ typedef struct sweep {
 // Counts the variants and finds the manifest's mistakes, before anything is compiled.
 bool sweep_plan(sweep *state);
 targets sweep_targets_of(sweep *state, const manifest_kernel *kernel);
+// Whether the next variant of the sweep's kernel is in its shard.
+bool sweep_takes(sweep *state, strings params);

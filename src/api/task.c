@@ -1,40 +1,70 @@
 #include "api/task.h"
 
 #include "api/code.h"
+#include "api/fleet.h"
 #include "api/miss.h"
 #include "api/toolchains.h"
 #include "base/clock.h"
 
 #include <stdlib.h>
 
-// Returns whether that settled the task.
-static bool look_up(kiln_task *task, const toolchain *tools, evidence *seen, double now) {
+static void search(kiln_task *task, const toolchain *tools, evidence *seen, bool remotely) {
   store *cache = &task->k->cache;
+  const job *request = task->request;
+  const digest job_key = entry_job_key(request, &tools->identity);
+  const bool anywhere = !task->plan.on_disk, compiles = tools != &no_toolchain;
+  if (anywhere && (task->found = store_find_in_memory(cache, request, &job_key, seen)))
+    task->origin = KILN_ORIGIN_MEMORY;
+  else if (anywhere && (task->found = store_find_in_packs(cache, request, tools, &job_key)))
+    task->origin = KILN_ORIGIN_PACK;
+  else if (compiles && (task->found = store_find_on_disk(cache, request, &job_key)))
+    task->origin = KILN_ORIGIN_DISK;
+  else if (compiles && remotely && !task->plan.uncounted &&
+           (task->found = store_find_remotely(cache, request, &tools->identity)))
+    task->origin = KILN_ORIGIN_REMOTE;
+}
+
+// Returns whether that settled the task. Only the pool's threads may ask the remote.
+static bool look_up(kiln_task *task, const toolchain *tools, evidence *seen, bool remotely,
+                    double now) {
   task->tools = tools;
-  if (!toolchain_check_target(tools, &task->request->target, &task->error)) return true;
-  const digest job_key = entry_job_key(task->request, &tools->identity);
-  if (!task->plan.on_disk) task->found = store_find_in_memory(cache, task->request, &job_key, seen);
-  task->origin = task->found ? KILN_ORIGIN_MEMORY : KILN_ORIGIN_DISK;
-  if (!task->found) task->found = store_find_on_disk(cache, task->request, &job_key);
+  if (!tools) return false;
+  if (tools != &no_toolchain &&
+      !toolchain_check_target(tools, &task->request->target, &task->error))
+    return true;
+  search(task, tools, seen, remotely);
   if (task->found && !task->plan.uncounted)
     handle_count_hit(task->k, task->found, task->origin, now);
-  return task->found || task->plan.mode == TASK_LOOK_ONLY;
+  return task->found != NULL;
+}
+
+static bool look_again(kiln_task *task, const toolchain *tools) {
+  return look_up(task, tools, NULL, true, clock_now());
 }
 
 bool task_is_settled(kiln_task *task) {
-  const toolchain *known = toolchain_known(task->k, task->request->target.platform);
-  return known && look_up(task, known, NULL, clock_now());
+  return look_again(task, toolchain_known(task->k, task->request->target.platform));
 }
 
 static bool is_settled(void *task) { return task_is_settled(task); }
 
-static void compile_once(kiln_task *task, worker *assigned, bool use_prelude) {
+// Gets the worker ready, and returns whether the task is still open. A toolchain that does not load
+// is as good as none to a pack.
+static bool load_toolchain(kiln_task *task, worker *assigned) {
+  if (turn_take_cpu(task->work.turn, false, &task->work.cancelled) && task_is_settled(task))
+    return false;
   const toolchain *loaded = toolchain_in_worker(task->k, task->request->target.platform,
                                                 &task->work, assigned, task->request, &task->error);
-  if (!loaded || (loaded != task->tools && look_up(task, loaded, NULL, clock_now()))) return;
+  if (loaded) return loaded == task->tools || !look_again(task, loaded);
+  if (!task->work.cancelled && look_again(task, &no_toolchain)) kiln_error_clear(&task->error);
+  return false;
+}
+
+static void compile_once(kiln_task *task, worker *assigned, bool use_prelude) {
+  if (!load_toolchain(task, assigned)) return;
   task->origin = KILN_ORIGIN_COMPILED;
   miss state = {task->k,     assigned,
-                loaded,      &task->work.cancelled,
+                task->tools, &task->work.cancelled,
                 use_prelude, task->plan.mode == TASK_AMONG_MANY};
   if (miss_compile(&state, task->request, &task->error))
     task->found = miss_keep(&state, task->request, state.compiled.record, &task->error);
@@ -59,14 +89,32 @@ static void compile_again_if_unsure(kiln_task *task, worker *assigned) {
   kiln_error_clear(&first);
 }
 
+static void refuse_to_compile(kiln_task *task) {
+  if (task->found || (task->error && task->tools != &no_toolchain) || task->work.cancelled) return;
+  kiln_error_clear(&task->error);
+  error_set(&task->error, KILN_ERROR_NOT_FOUND,
+            "it is in no pack or cache, and strict mode forbids compiling it; 'kiln why' tells the "
+            "cause");
+}
+
 static void run_task(work *self, worker *assigned) {
   kiln_task *task = (kiln_task *)self;
-  // While it waits for either, another task or process may compile the same.
-  if (turn_take_key(self->turn, &self->key, is_settled, task, &self->cancelled) ||
-      (turn_take_cpu(self->turn, false, &self->cancelled) && task_is_settled(task)))
+  const bool only_looks = task->plan.mode == TASK_LOOK_ONLY,
+             compiles = !only_looks && !task->k->strict;
+  // While it waits for its key or a CPU, another task or process may compile the same.
+  if (compiles ? turn_take_key(self->turn, &self->key, is_settled, task, &self->cancelled)
+               : task_is_settled(task))
     return;
-  compile_once(task, assigned, true);
+  const bool is_open =
+      (task->tools && task->tools != &no_toolchain) || load_toolchain(task, assigned);
+  if (!compiles && !only_looks) refuse_to_compile(task);
+  if (!compiles) return;
+  lease taken = {0};
+  if (is_open &&
+      !fleet_take_key(task->k, self, task->request, task->tools, &taken, is_settled, task))
+    compile_once(task, assigned, true);
   compile_again_if_unsure(task, assigned);
+  lease_end(&taken);
 }
 
 static void task_free(kiln_task *task) {
@@ -85,7 +133,7 @@ void task_queue(kiln_task *task) {
 }
 
 kiln_task *task_start(kiln *k, const kiln_request *request, task_plan plan, kiln_error **error) {
-  job *resolved = resolve_request(request, k->kernels, k->rules, error);
+  job *resolved = resolve_request(request, &k->given, error);
   kiln_task *task = resolved ? malloc(sizeof *task) : NULL;
   if (!task) {
     error_set_no_memory(error);
@@ -96,7 +144,9 @@ kiln_task *task_start(kiln *k, const kiln_request *request, task_plan plan, kiln
   task->plan.seen = NULL;
   const double now = clock_now();
   const toolchain *known = toolchain_lately(k, resolved->target.platform, now);
-  if (!known || !look_up(task, known, plan.seen, now)) task_queue(task);
+  if (look_up(task, known, plan.seen, false, now)) return task;
+  if (!known || plan.mode != TASK_LOOK_ONLY || (!plan.uncounted && remote_is_on(&k->cache.fleet)))
+    task_queue(task);
   return task;
 }
 
@@ -115,7 +165,7 @@ static void explain(kiln_task *task) {
   const job *request = task->request;
   const kiln_status status = kiln_error_status(task->error);
   if (status != KILN_ERROR_COMPILE && status != KILN_ERROR_CRASH && status != KILN_ERROR_TIMEOUT &&
-      status != KILN_ERROR_MEMORY)
+      status != KILN_ERROR_MEMORY && status != KILN_ERROR_NOT_FOUND)
     return;
   arena memory = {0};
   error_set_log(&task->error, job_show_paths(request, &memory, kiln_error_log(task->error)));

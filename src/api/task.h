@@ -12,8 +12,8 @@ typedef enum task_mode {
 
 typedef struct task_plan {
   task_mode mode;
-  bool on_disk;   // code in memory does not count as a hit
-  bool uncounted; // a hit is neither counted nor noted as a use
+  bool on_disk;   // code in memory or in a pack does not count as a hit
+  bool uncounted; // a hit is neither counted nor noted as a use, and the remote is not asked
   evidence *seen; // is completed if task_start hits in memory; may be NULL
 } task_plan;
 
@@ -35,7 +35,8 @@ struct kiln_task {
 kiln_task *task_start(kiln *k, const kiln_request *request, task_plan plan, kiln_error **error);
 // A task that is done. Takes the code.
 kiln_task *task_with_code(const kiln_code *code, kiln_error **error);
-// Looks again, and returns whether that settled the task. Starts no worker.
+// On one of the pool's threads: looks again, and returns whether that settled the task. Starts no
+// worker.
 bool task_is_settled(kiln_task *task);
 // Hands a task that is not queued to the pool.
 void task_queue(kiln_task *task);

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "compile/session.h"
 
-enum { IDENTIFY_SECONDS = 600 };
+enum { IDENTIFY_SECONDS = 600, SEARCH_AGAIN_SECONDS = 1 };
 // A look at the libraries costs as much as twenty hits.
 static const double trust_seconds = 0.001;
 
@@ -31,6 +31,10 @@ const toolchain_site *toolchain_find_site(kiln *k, platform kind, kiln_error **e
   return site;
 }
 
+static bool still_holds(const toolchain *tools) {
+  return tools && tools != &no_toolchain && toolchain_is_unchanged(tools);
+}
+
 // Call with the lock held. Libraries that are gone have left no newer ones, so their code still
 // serves.
 static void recall(kiln *k, platform kind) {
@@ -38,7 +42,10 @@ static void recall(kiln *k, platform kind) {
   const toolchain *before = all->current;
   kiln_error *error = NULL;
   arena trial = {0};
-  if (!(before && toolchain_is_unchanged(before)) && find_site(k, kind, &error)) {
+  if (still_holds(before)) return;
+  if (!find_site(k, kind, &error)) {
+    if (!before) all->current = &no_toolchain;
+  } else {
     const toolchain *stored = store_find_toolchain(&k->cache, all->site->name, &trial);
     const bool holds = stored && toolchain_is_unchanged(stored);
     if (holds) arena_absorb(&k->memory, &trial);
@@ -52,13 +59,13 @@ const toolchain *toolchain_known(kiln *k, platform kind) {
   toolchains *all = &k->toolchains[kind];
   const double now = clock_now();
   const toolchain *known = all->current;
-  if (!known || !toolchain_is_unchanged(known)) {
+  if (!still_holds(known)) {
     pthread_mutex_lock(&k->lock);
     recall(k, kind);
     known = all->current;
     pthread_mutex_unlock(&k->lock);
   }
-  all->trusted_until = now + trust_seconds;
+  all->trusted_until = now + (known == &no_toolchain ? SEARCH_AGAIN_SECONDS : trust_seconds);
   return known;
 }
 
@@ -138,5 +145,5 @@ const toolchain *toolchain_load(kiln *k, platform kind, kiln_error **error) {
 
 const toolchain *toolchain_identify(kiln *k, platform kind, kiln_error **error) {
   const toolchain *known = toolchain_known(k, kind);
-  return known ? known : toolchain_load(k, kind, error);
+  return known && known != &no_toolchain ? known : toolchain_load(k, kind, error);
 }

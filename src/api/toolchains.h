@@ -4,7 +4,7 @@
 #include "api/handle.h"
 
 // The toolchain as the handle or the cache remembers it, if its libraries are unchanged. NULL if it
-// takes a worker to tell.
+// takes a worker to tell, and no_toolchain if none is installed.
 const toolchain *toolchain_known(kiln *k, platform kind);
 // The same for a hit, which trusts a look of a moment ago. `now` is from clock_now.
 const toolchain *toolchain_lately(kiln *k, platform kind, double now);

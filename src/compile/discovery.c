@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <glob.h>
 #include <gnu/lib-names.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -123,10 +124,18 @@ const toolchain_site *discover_toolchain(arena *memory, platform kind, const cha
 }
 
 const char *discover_worker(arena *memory) {
-  Dl_info self;
+  const char *named = environment_value("KILN_WORKER");
+  if (named) return path_absolute(memory, named);
+  Dl_info about;
+  struct link_map *self = NULL;
   char library[PATH_MAX];
-  if (!dladdr(library_folders, &self) || !realpath(self.dli_fname, library))
+  // A program that has the library linked in has no name among the loaded objects.
+  if (!dladdr1(library_folders, &about, (void **)&self, RTLD_DL_LINKMAP) ||
+      !realpath(*self->l_name ? self->l_name : "/proc/self/exe", library))
     return KILN_INSTALLED_WORKER;
-  const char *beside = path_join(memory, path_folder(memory, library), "kiln/kiln-worker");
-  return file_exists(beside) ? beside : KILN_INSTALLED_WORKER;
+  EACH_LISTED(place, KILN_LIST("kiln/kiln-worker", ("../" KILN_LIBDIR "/kiln/kiln-worker"))) {
+    const char *near = path_join(memory, path_folder(memory, library), *place);
+    if (file_exists(near)) return near;
+  }
+  return KILN_INSTALLED_WORKER;
 }

@@ -15,5 +15,6 @@ typedef struct toolchain_site {
 // `prefix` is the one asked for, or NULL. If it has no toolchain, no other is tried.
 const toolchain_site *discover_toolchain(arena *memory, platform kind, const char *prefix,
                                          kiln_error **error);
-// Beside the library, else where it was installed.
+// $KILN_WORKER; else near the library, or the program that has it linked in; else where it was
+// installed.
 const char *discover_worker(arena *memory);

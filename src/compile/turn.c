@@ -60,8 +60,8 @@ static void leave_places(const turn *self, off_t first, off_t count) {
   fcntl(self->fd, F_OFD_SETLK, &range);
 }
 
-static void leave_cpu(turn *self) {
-  leave_places(self, 0, KEYS);
+void turn_leave_cpu(turn *self) {
+  if (self->fd) leave_places(self, 0, KEYS);
   self->cpu_since = 0;
 }
 
@@ -112,7 +112,7 @@ bool turn_try_key(turn *self, const digest *key) {
 
 static void let_holder_finish(turn *self, off_t place, const atomic_bool *cancelled) {
   // The holder may need this CPU.
-  leave_cpu(self);
+  turn_leave_cpu(self);
   await_any(self, &place, 1, cancelled);
   leave_places(self, place, 1);
 }

@@ -31,5 +31,6 @@ bool turn_take_key(turn *self, const digest *key, bool (*settled)(void *user), v
 bool turn_try_key(turn *self, const digest *key);
 // Returns whether it had to wait. An `urgent` one goes ahead of those that are waiting.
 bool turn_take_cpu(turn *self, bool urgent, const atomic_bool *cancelled);
+void turn_leave_cpu(turn *self);
 // Whether it has a CPU, and another is waiting for one.
 bool turn_is_wanted(const turn *self);

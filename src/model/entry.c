@@ -74,6 +74,13 @@ void entry_codec_record(codec *io, entry *value) {
   EACH(kernel, value->kernels) CODEC_NUMBER(io, kernel->dynamic_stack);
 }
 
+bytes entry_encode_record(entry *value, arena *memory) {
+  buffer record = {0};
+  codec io = codec_writer(&record);
+  entry_codec_record(&io, value);
+  return buffer_finish(&record, memory);
+}
+
 entry *entry_from_record(bytes record) {
   entry *made = arena_new_owner(sizeof *made);
   if (!made) return NULL;
@@ -82,6 +89,14 @@ entry *entry_from_record(bytes record) {
   codec io = codec_reader(made->record, &made->memory);
   if (!made->memory.failed) entry_codec_record(&io, made);
   if (codec_finished(&io)) return made;
+  entry_release(made);
+  return NULL;
+}
+
+entry *entry_with_code(bytes record, bytes code) {
+  entry *made = entry_from_record(record);
+  if (made) made->code = (bytes){arena_copy(&made->memory, code.data, code.size), code.size};
+  if (made && !made->memory.failed) return made;
   entry_release(made);
   return NULL;
 }

@@ -21,6 +21,13 @@ typedef struct input {
 
 typedef VECTOR(input) inputs;
 
+// A pack is used where the system is not the one that it was built on.
+typedef enum leniency {
+  LENIENCY_NONE,
+  LENIENCY_ABSENT, // a file that was named by an absolute path may be absent
+  LENIENCY_SYSTEM  // and those in the system's folders may differ
+} leniency;
+
 typedef struct entry {
   arena memory;
   atomic_uint references;
@@ -35,6 +42,7 @@ typedef struct entry {
   strings instance_symbols; // one for each of the job's instances
   uint32_t calls;           // functions that were not inlined
 
+  leniency leniency;
   bool unkeepable;        // no later request may have this code
   const char *not_stored; // why it is not on disk, or NULL
   int64_t id;             // its row on disk, or 0
@@ -69,5 +77,8 @@ bool entry_summarise(entry *made, const job *request, const digest *toolchain, d
 
 // The stored record: all but the summary and the code.
 void entry_codec_record(codec *io, entry *value);
+// Gives a new entry a copy of the code. Returns NULL if the record is malformed.
+entry *entry_with_code(bytes record, bytes code);
+bytes entry_encode_record(entry *value, arena *memory);
 // Makes an entry from a copy of a record. Returns NULL if it is malformed.
 entry *entry_from_record(bytes record);

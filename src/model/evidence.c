@@ -3,7 +3,8 @@
 #include <unistd.h>
 
 void evidence_add(evidence *self, const char *path, input_kind kind, const file_stamp *stamp) {
-  PUSH(&self->memory, self->paths, (witness){arena_text(&self->memory, path), kind, *stamp});
+  if (!path_is_embedded(path))
+    PUSH(&self->memory, self->paths, (witness){arena_text(&self->memory, path), kind, *stamp});
 }
 
 bool evidence_add_job(evidence *self, const job *request, bool source_is_file) {
@@ -11,7 +12,7 @@ bool evidence_add_job(evidence *self, const job *request, bool source_is_file) {
   if (source_is_file)
     evidence_add(self, path_join(memory, request->roots.items[0].path, request->source.name),
                  INPUT_FILE, &request->source_stamp);
-  if (self->paths.count && request->working_directory)
+  if (self->paths.count && request->working_directory && !request->embedded.count)
     self->folder = arena_text(memory, request->working_directory);
   return self->complete && !memory->failed && !request->probed_files &&
          (!source_is_file || request->source_stamp.inode);

@@ -64,6 +64,31 @@ bool job_seal(job *unsealed, kiln_error **error) {
   return arena_check(&unsealed->memory, error);
 }
 
+digest job_portable_hash(const job *request) {
+  if (request->identity.size && !request->environment.count) return request->hash;
+  job portable = {0};
+  memcpy(&portable.language, &request->language,
+         offsetof(job, environment) - offsetof(job, language));
+  EACH(variable, request->environment)
+    if (!text_starts_any(*variable,
+                         KILN_LIST("CPATH=", "CPLUS_INCLUDE_PATH=", "C_INCLUDE_PATH=", "HIP_PATH=",
+                                   "LLVM_PATH=", "ROCM_PATH=", "SOURCE_DATE_EPOCH=")))
+      PUSH(&portable.memory, portable.environment, *variable);
+  buffer identity = {0};
+  codec io = codec_writer(&identity);
+  job_codec_identity(&io, &portable);
+  const digest hash =
+      portable.memory.failed || identity.failed ? (digest){0} : digest_of(buffer_bytes(&identity));
+  buffer_free(&identity);
+  arena_free(&portable.memory);
+  return hash;
+}
+
+static void codec_embedded(codec *io, source_file *file) {
+  codec_text(io, &file->name);
+  codec_bytes(io, &file->text);
+}
+
 static void codec_root(codec *io, job_root *root) { codec_text(io, &root->path); }
 
 void job_codec(codec *io, job *value) {
@@ -72,6 +97,7 @@ void job_codec(codec *io, job *value) {
   EACH(header, value->headers) codec_bytes(io, &header->text);
   CODEC_VECTOR(io, value->roots, codec_root);
   CODEC_NUMBER(io, value->is_batch);
+  CODEC_VECTOR(io, value->embedded, codec_embedded);
 }
 
 bool alias_split(const char *path, size_t *root, const char **rest) {
@@ -90,15 +116,20 @@ bool job_real_path(const job *owner, const char *path, char real[PATH_MAX]) {
          snprintf(real, PATH_MAX, "%s%s", owner->roots.items[root].path, rest) < PATH_MAX;
 }
 
+bool job_file_status(const job *owner, const char *real, struct stat *status) {
+  return path_is_embedded(real) ? embedded_status(owner->embedded, real, status)
+                                : file_status(real, status);
+}
+
 bool job_is_source(const job *owner, const char *path) {
   char real[PATH_MAX], alias[PATH_MAX];
-  if (!text_equal(path_name(path), owner->source.name) || !job_real_path(owner, path, real))
+  struct stat found, source;
+  if (!text_equal(path_name(path), owner->source.name) || !job_real_path(owner, path, real) ||
+      !job_file_status(owner, real, &found))
     return false;
-  const file_stamp found = stamp_of(real);
   snprintf(alias, sizeof alias, SOURCE_ALIAS "%s", owner->source.name);
-  if (!found.inode || !job_real_path(owner, alias, real)) return false;
-  const file_stamp source = stamp_of(real);
-  return stamp_same_file(&found, &source);
+  return job_real_path(owner, alias, real) && job_file_status(owner, real, &source) &&
+         found.st_ino == source.st_ino && found.st_dev == source.st_dev;
 }
 
 // Appends what stands for the alias that `text` starts with, and returns what follows the alias.

@@ -3,6 +3,7 @@
 
 #include "base/codec.h"
 #include "base/file.h"
+#include "model/embedded.h"
 #include "model/target.h"
 
 #include <limits.h>
@@ -26,12 +27,6 @@ typedef struct job_root {
   const char *path;  // absolute; "" for a source in memory, which has no folder
   const char *shown; // as the user wrote it, for diagnostics
 } job_root;
-
-typedef struct source_file {
-  const char *name;
-  bytes text;
-  digest content;
-} source_file;
 
 // What `expect` can bound. The wave size has to be met exactly.
 typedef enum measure {
@@ -62,15 +57,16 @@ typedef struct job {
   kiln_inline early_inline;
   target target;
   source_file source;
-  VECTOR(source_file) headers; // sorted by name
-  strings macros;              // "NAME=VALUE", sorted
-  strings instances;           // the entry points that the compiler has to instantiate
+  source_files headers;
+  strings macros;    // "NAME=VALUE", sorted
+  strings instances; // the entry points that the compiler has to instantiate
   strings options;
   strings environment; // "NAME=VALUE"
   bytes identity;      // those fields encoded, with files by their digests; stored with each entry
   digest hash;         // of `identity`
 
   VECTOR(job_root) roots;
+  source_files embedded;         // the handle's, if it has any
   file_stamp source_stamp;       // zeros for a source in memory, or one that has only just changed
   const char *working_directory; // NULL unless a root started from it
   bool probed_files;             // what -include means depended on which files exist
@@ -93,6 +89,10 @@ void job_release(job *shared);
 // Computes the hashes. Fails if the job's arena ran out.
 bool job_seal(job *unsealed, kiln_error **error);
 
+// What packs are searched by: `hash`, but without the variables that say only where the system's
+// headers lie, or what the date is. Those differ between a build machine and its users.
+digest job_portable_hash(const job *request);
+
 // The fields that `identity` is made of, without the texts of the files.
 void job_codec_identity(codec *io, job *value);
 // All that a worker needs.
@@ -102,6 +102,8 @@ void job_codec(codec *io, job *value);
 bool alias_split(const char *path, size_t *root, const char **rest);
 // Where a path that the compiler used lies for this job. Fails if there is no such place.
 bool job_real_path(const job *owner, const char *path, char real[PATH_MAX]);
+// stat for such a place, which may be among the embedded files.
+bool job_file_status(const job *owner, const char *real, struct stat *status);
 // Whether a path that the compiler used leads to the source's file on disk, under its own name.
 bool job_is_source(const job *owner, const char *path);
 // Puts the user's own folders in place of the aliases in a text. With a NULL job, paths become

@@ -1,5 +1,7 @@
 #include "model/toolchain.h"
 
+const toolchain no_toolchain = {0};
+
 static void codec_library(codec *io, toolchain_library *value) {
   codec_text(io, &value->path);
   CODEC_NUMBER(io, value->stamp.device);

@@ -22,6 +22,9 @@ typedef struct toolchain {
   digest identity; // of the libraries' content; their stamps say whether it still holds
 } toolchain;
 
+// Stands for a machine that has none, where only packs can serve.
+extern const toolchain no_toolchain;
+
 void toolchain_codec(codec *io, toolchain *value);
 // Decodes a copy of `record` into `memory`. Returns NULL if it is malformed.
 toolchain *toolchain_from_record(arena *memory, bytes record);

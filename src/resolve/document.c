@@ -76,7 +76,8 @@ bool document_read(const char *path, const char *text, arena *memory,
                    kiln_error **error) {
   document in = {.name = arena_text(memory, path), .memory = memory, .error = error};
   in.folder.shown = path_folder(memory, path);
-  in.folder.path = text ? "" : path_absolute(memory, in.folder.shown);
+  in.folder.path = text ? path_join(memory, EMBEDDED_ROOT, in.folder.shown)
+                        : path_absolute(memory, in.folder.shown);
   buffer file = {0};
   if (!text) file_read(path, DOCUMENT_SIZE_LIMIT, &file, error);
   const bytes content = text ? (bytes){text, strlen(text)} : buffer_bytes(&file);

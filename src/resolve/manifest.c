@@ -136,10 +136,23 @@ static void read_manifest(document *in, yaml_node_t *root, void *out) {
   }
 }
 
-const manifest *manifest_read(arena *memory, const char *path, kiln_error **error) {
+static const manifest *read_from(arena *memory, const char *path, const char *text,
+                                 kiln_error **error) {
   manifest *read = arena_alloc(memory, sizeof *read);
   if (!read) error_set_no_memory(error);
-  return read && document_read(path, NULL, memory, read_manifest, read, error) ? read : NULL;
+  return read && document_read(path, text, memory, read_manifest, read, error) ? read : NULL;
+}
+
+const manifest *manifest_read(arena *memory, const char *path, kiln_error **error) {
+  return read_from(memory, path, NULL, error);
+}
+
+const manifest *manifest_read_embedded(arena *memory, const char *path, source_files files,
+                                       kiln_error **error) {
+  const source_file *found = embedded_find(files, path_join(memory, EMBEDDED_ROOT, path));
+  if (found) return read_from(memory, path, found->text.data, error);
+  error_set(error, KILN_ERROR_INPUT, "%s is not among the embedded files", path);
+  return NULL;
 }
 
 const manifest_kernel *manifest_find(const manifest *all, const char *name, kiln_error **error) {

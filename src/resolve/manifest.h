@@ -41,6 +41,9 @@ typedef struct manifest {
 } manifest;
 
 const manifest *manifest_read(arena *memory, const char *path, kiln_error **error);
+// `path` is relative.
+const manifest *manifest_read_embedded(arena *memory, const char *path, source_files files,
+                                       kiln_error **error);
 const manifest_kernel *manifest_find(const manifest *all, const char *name, kiln_error **error);
 // Adds to an error about a target the place where the manifest names its processor, if it does.
 void manifest_blame_target(const manifest *all, const target *gpu, kiln_error **error);

@@ -37,7 +37,8 @@ job_root options_locate(job *to, const job_root *folder, const char *path) {
   arena *memory = &to->memory;
   const char *start = folder->path;
   if (*path != '/' && !*start) {
-    if (!to->working_directory) to->working_directory = path_working_directory(memory);
+    if (!to->working_directory)
+      to->working_directory = to->embedded.count ? EMBEDDED_ROOT : path_working_directory(memory);
     start = to->working_directory;
   }
   return (job_root){path_join(memory, start, path), path_join(memory, folder->shown, path)};
@@ -53,7 +54,8 @@ static const char *add_root(job *to, const job_root *folder, const char *path) {
 static const char *alias_forced_file(job *to, const job_root *folder, const char *path) {
   arena *memory = &to->memory;
   to->probed_files |= *path != '/';
-  if (*path != '/' && !file_exists(options_locate(to, folder, path).path))
+  if (*path != '/' &&
+      !job_file_status(to, options_locate(to, folder, path).path, &(struct stat){0}))
     return arena_text(memory, path);
   return path_join(memory, add_root(to, folder, path_folder(memory, path)), path_name(path));
 }

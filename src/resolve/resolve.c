@@ -166,11 +166,13 @@ static bool resolve_into(job *to, const kiln_request *request, const manifest *k
   return job_seal(to, error);
 }
 
-job *resolve_request(const kiln_request *request, const manifest *kernels, target_rules rules,
+job *resolve_request(const kiln_request *request, const resolve_context *given,
                      kiln_error **error) {
   job *resolved = job_new();
   if (!resolved) error_set_no_memory(error);
-  if (resolved && resolve_into(resolved, request, kernels, rules, error)) return resolved;
+  if (resolved) resolved->embedded = given->embedded;
+  if (resolved && resolve_into(resolved, request, given->kernels, given->rules, error))
+    return resolved;
   job_release(resolved);
   return NULL;
 }

@@ -4,6 +4,11 @@
 #include "resolve/manifest.h"
 #include "resolve/target_rules.h"
 
-// `kernels` may be NULL. Returns a sealed job that points into neither the request nor `kernels`.
-job *resolve_request(const kiln_request *request, const manifest *kernels, target_rules rules,
-                     kiln_error **error);
+typedef struct resolve_context {
+  const manifest *kernels; // may be NULL
+  target_rules rules;
+  source_files embedded; // must outlive the jobs
+} resolve_context;
+
+// Returns a sealed job that points into neither the request nor the manifest.
+job *resolve_request(const kiln_request *request, const resolve_context *given, kiln_error **error);

@@ -3,8 +3,6 @@
 #include "base/file.h"
 #include "resolve/options.h"
 
-#include <stdlib.h>
-
 kiln_language language_of(const char *name) {
   const char *extension = strrchr(name, '.');
   if (extension && strcasecmp(extension, ".cl") == 0) return KILN_LANGUAGE_OPENCL;
@@ -31,12 +29,23 @@ static bytes keep_text(arena *memory, bytes text) {
   return (bytes){arena_copy(memory, text.data, text.size), text.size};
 }
 
+static bool read_embedded(job *to, const job_root *file, buffer *text, kiln_error **error) {
+  const source_file *found = embedded_find(to->embedded, file->path);
+  if (!found)
+    return FAIL(error, KILN_ERROR_INPUT, "%s is not among the embedded files", file->shown);
+  buffer_add(text, found->text.data, found->text.size);
+  to->source_stamp.inode = 1;
+  return !text->failed || FAIL_NO_MEMORY(error);
+}
+
 static bool read_source(job *to, const job_root *folder, const char *path, kiln_error **error) {
   arena *memory = &to->memory;
   const job_root file = options_locate(to, folder, path);
   buffer text = {0};
-  if (file_read_stamped(*folder->path ? file.path : path, FILE_SIZE_LIMIT, &text, &to->source_stamp,
-                        error))
+  if (path_is_embedded(file.path)
+          ? read_embedded(to, &file, &text, error)
+          : file_read_stamped(*folder->path ? file.path : path, FILE_SIZE_LIMIT, &text,
+                              &to->source_stamp, error))
     to->source.text = keep_text(memory, buffer_bytes(&text));
   if (text_starts_any(buffer_text(&text), KILN_LIST("\xFF\xFE", "\xFE\xFF")))
     error_set(error, KILN_ERROR_INPUT, "%s is saved as UTF-16; save it as UTF-8", file.shown);
@@ -76,10 +85,6 @@ static bool take_source(job *to, const kiln_request *request, kiln_error **error
                    error);
 }
 
-static int compare_names(const void *a, const void *b) {
-  return strcmp(((const source_file *)a)->name, ((const source_file *)b)->name);
-}
-
 static bool take_headers(job *to, const kiln_header *headers, kiln_error **error) {
   for (const kiln_header *header = headers; header && header->name; header++) {
     source_file file;
@@ -90,8 +95,7 @@ static bool take_headers(job *to, const kiln_header *headers, kiln_error **error
       return false;
     PUSH(&to->memory, to->headers, file);
   }
-  if (to->headers.count)
-    qsort(to->headers.items, to->headers.count, ITEM_SIZE(to->headers), compare_names);
+  source_files_sort(to->headers);
   return true;
 }
 
@@ -105,8 +109,8 @@ bool sources_resolve(job *to, const kiln_request *request, const manifest_kernel
   return take_headers(to, request->headers, error);
 }
 
-bool sources_check(const manifest_kernel *kernel, kiln_error **error) {
-  job trial = {0};
+bool sources_check(const manifest_kernel *kernel, source_files embedded, kiln_error **error) {
+  job trial = {.embedded = embedded};
   const bool readable = read_kernel_source(&trial, kernel, error);
   arena_free(&trial.memory);
   return readable;

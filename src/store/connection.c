@@ -64,7 +64,7 @@ bool connection_check(const connection *self, const location *place, int status,
                       kiln_error **error) {
   if (status == SQLITE_OK) return true;
   const kiln_fault fault = classify(self, status & 0xff);
-  fault_set(error, fault, "the cache %s%s: %s", place->database,
+  fault_set(error, fault, "the %s %s%s: %s", location_noun(place), place->database,
             fault == KILN_FAULT_DAMAGED_FILE ? " is damaged" : "",
             fault == KILN_FAULT_DISK_FULL ? "the disk or the quota is full"
             : status == SQLITE_ERROR      ? sqlite3_errmsg(self->handle)
@@ -201,9 +201,43 @@ static bool open_in_folder(connection *self, const location *place, bool to_writ
   return try_opening(self, place, false, 0, error);
 }
 
+static bool open_pack(connection *self, const location *place, bool to_write, kiln_error **error) {
+  struct stat status = {0};
+  const char *refusal = !file_status(place->database, &status) || access(place->database, R_OK) != 0
+                            ? strerror(errno)
+                        : !S_ISREG(status.st_mode) ? "it is not a file"
+                        : to_write                 ? "a pack cannot be changed"
+                                                   : NULL;
+  self->file = stamp_from(&status);
+  self->immutable = true;
+  int result = refusal ? SQLITE_OK : open_immutable(place->database, &self->handle);
+  if (!refusal && result == SQLITE_OK) result = schema_check_pack(self->handle, &refusal);
+  if (refusal)
+    error_set(error, KILN_ERROR_INPUT, "cannot use the pack %s: %s", place->database, refusal);
+  return connection_check(self, place, result, error) && !*error;
+}
+
+static bool open_new_pack(connection *self, const location *place, kiln_error **error) {
+  // Nobody else knows of the file, and some network file systems have no locks.
+  int result = sqlite3_open_v2(place->database, &self->handle,
+                               SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, "unix-none");
+  self->file = stamp_of(place->database);
+  self->writable = true;
+  if (result == SQLITE_OK) result = schema_create_pack(self->handle);
+  return connection_check(self, place, result, error);
+}
+
 bool connection_open(connection *self, const location *place, bool to_write, int wait_ms,
                      kiln_error **error) {
   *self = (connection){0};
+  if (place->kind != LOCATION_CACHE) {
+    if (place->kind == LOCATION_PACK ? open_pack(self, place, to_write, error)
+                                     : open_new_pack(self, place, error))
+      return true;
+    sqlite3_close(self->handle);
+    self->handle = NULL;
+    return false;
+  }
   if (!place->folder) {
     fault_set(error, KILN_FAULT_NO_FOLDER, "%s", place->problem);
     return false;

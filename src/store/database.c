@@ -42,6 +42,7 @@ static bool drop_if_moved(database *db) {
 }
 
 bool database_refresh(database *db) {
+  if (db->place.kind != LOCATION_CACHE) return false;
   pthread_mutex_lock(&db->lock);
   // An immutable connection would never see what its file gains.
   const bool dropped = drop_if_moved(db);
@@ -84,7 +85,9 @@ static void look_into_failure(database *db) {
   if (!db->link.handle) return;
   if (!sqlite3_get_autocommit(db->link.handle))
     sqlite3_exec(db->link.handle, "ROLLBACK", NULL, NULL, NULL);
-  if (fault != KILN_FAULT_DAMAGED_FILE && fault != KILN_FAULT_FOREIGN_FILE) return;
+  if (db->place.kind != LOCATION_CACHE ||
+      (fault != KILN_FAULT_DAMAGED_FILE && fault != KILN_FAULT_FOREIGN_FILE))
+    return;
   schema_state state = {0};
   if (schema_read(db->link.handle, &state) == SQLITE_OK && state.refusal) {
     kiln_error_clear(db->error);
@@ -142,8 +145,8 @@ void database_reserve(database *db, uint64_t size) {
 }
 
 void database_report_damage(database *db, const char *what) {
-  fault_set(db->error, KILN_FAULT_DAMAGED_ENTRY, "the cache %s holds a damaged %s",
-            db->place.database, what);
+  fault_set(db->error, KILN_FAULT_DAMAGED_ENTRY, "the %s %s holds a damaged %s",
+            location_noun(&db->place), db->place.database, what);
 }
 
 static sqlite3_stmt *prepare(database *db, const char *sql) {

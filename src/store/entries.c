@@ -20,7 +20,8 @@ enum {
   CODE,
   CODE_CHECKSUM,
   JOB_KEY,
-  USED
+  USED,
+  SEAL = USED
 };
 
 // Damage must not make a number that overflows the counts.
@@ -64,17 +65,55 @@ static entry *read_whole(database *db, sqlite3_stmt *row, bytes job_key) {
   return NULL;
 }
 
+// A damaged index must not lead in a circle.
+static void step_down(sqlite3_stmt *row, int64_t *id) {
+  const int64_t next = row ? sqlite3_column_int64(row, ID) : 0;
+  *id = next < *id ? next : 0;
+}
+
 entry *entries_for_job(database *db, const digest *job_key, int64_t *id) {
   sqlite3_stmt *row =
       database_query(db, WHOLE_ENTRY WITH_CODE " WHERE job_key = ? AND e.id < ? ORDER BY e.id DESC",
                      SQL_VALUES(SQL_BLOB(digest_bytes(job_key)), SQL_INTEGER(*id)));
-  // A damaged index must not lead in a circle.
-  const int64_t next = row ? sqlite3_column_int64(row, ID) : 0;
-  *id = next < *id ? next : 0;
+  step_down(row, id);
   // The checksum is to vouch for the key that was asked for, not the one that the row claims.
   entry *found = read_whole(db, row, digest_bytes(job_key));
   if (found) found->summary.used = time(NULL);
   return found;
+}
+
+static int64_t seal_of(const digest *lookup, bytes job_key, const entry *sealed) {
+  const char *name = sealed->summary.toolchain;
+  return blob_tie(digest_bytes(lookup), job_key, checksum_of((bytes){name, strlen(name)}));
+}
+
+entry *entries_in_pack(database *db, const digest *lookup, int64_t *id, digest *job_key) {
+  sqlite3_stmt *row = database_query(
+      db,
+      WHOLE_ENTRY
+      ", job_key, seal FROM portable p CROSS JOIN entries e ON e.id = entry"
+      " LEFT JOIN blobs b ON b.id = code WHERE lookup = ? AND entry < ? ORDER BY entry DESC",
+      SQL_VALUES(SQL_BLOB(digest_bytes(lookup)), SQL_INTEGER(*id)));
+  step_down(row, id);
+  const bytes key = row ? column_bytes(row, JOB_KEY) : (bytes){0};
+  entry *found = read_whole(db, row, key);
+  if (!found) return NULL;
+  if (key.size == sizeof *job_key &&
+      seal_of(lookup, key, found) == sqlite3_column_int64(row, SEAL)) {
+    memcpy(job_key, key.data, sizeof *job_key);
+    return found;
+  }
+  database_report_damage(db, "entry");
+  entry_release(found);
+  return NULL;
+}
+
+static bool is_sealed(database *db, const entry *found, const digest *job_key,
+                      const job *made_for) {
+  const digest lookup = job_portable_hash(made_for);
+  return database_number(db, "SELECT seal FROM portable WHERE lookup = ? AND entry = ?",
+                         SQL_VALUES(SQL_BLOB(digest_bytes(&lookup)), SQL_INTEGER(found->id))) ==
+         seal_of(&lookup, digest_bytes(job_key), found);
 }
 
 entry *entries_by_id(database *db, int64_t id) {
@@ -107,16 +146,57 @@ int64_t entries_by_prefix(database *db, const char *prefix) {
   return id;
 }
 
-bool entries_job(database *db, int64_t id, arena *memory, job *out) {
-  sqlite3_stmt *row =
-      database_query(db, "SELECT job FROM entries WHERE id = ?", SQL_VALUES(SQL_INTEGER(id)));
-  if (!row) return false;
-  const bytes stored = column_bytes(row, 0);
-  codec io =
-      codec_reader((bytes){arena_copy(memory, stored.data, stored.size), stored.size}, memory);
+static bool decode_job(database *db, bytes identity, arena *memory, job *out) {
+  codec io = codec_reader(identity, memory);
   if (arena_check(memory, db->error)) job_codec_identity(&io, out);
   if (!codec_finished(&io)) database_report_damage(db, "entry");
   return !*db->error;
+}
+
+static bytes copy_column(sqlite3_stmt *row, int column, arena *memory) {
+  const bytes stored = column_bytes(row, column);
+  return (bytes){arena_copy(memory, stored.data, stored.size), stored.size};
+}
+
+#define JOB_OF_ENTRY "SELECT job, job_key FROM entries WHERE id = ?"
+
+bool entries_job(database *db, int64_t id, arena *memory, job *out) {
+  sqlite3_stmt *row = database_query(db, JOB_OF_ENTRY, SQL_VALUES(SQL_INTEGER(id)));
+  return row && decode_job(db, copy_column(row, 0, memory), memory, out);
+}
+
+static void read_sources(database *db, int64_t id, parcel *out) {
+  for (sqlite3_stmt *row = database_query(db,
+                                          "SELECT data, checksum FROM entry_sources LEFT JOIN "
+                                          "blobs ON id = blob WHERE entry = ? ORDER BY digest",
+                                          SQL_VALUES(SQL_INTEGER(id)));
+       row; row = database_next(db, row)) {
+    const bytes text = blob_from_row(db, row, 0, &out->memory, &(int64_t){0});
+    PUSH(&out->memory, out->sources, (source_file){"", text, digest_of(text)});
+  }
+}
+
+static bool is_consistent(database *db, const parcel *read, const job *made_for) {
+  entry *found = read->value;
+  const digest_name key = entry_key(found, &read->job_key);
+  return text_equal(key.text, found->summary.key) && found->summary.size == found->code.size &&
+         text_equal(made_for->target.id, found->summary.target) &&
+         (db->place.kind == LOCATION_CACHE || is_sealed(db, found, &read->job_key, made_for));
+}
+
+bool entries_get(database *db, int64_t id, bool with_sources, parcel *out) {
+  *out = (parcel){.value = entries_by_id(db, id)};
+  sqlite3_stmt *row =
+      out->value ? database_query(db, JOB_OF_ENTRY, SQL_VALUES(SQL_INTEGER(id))) : NULL;
+  if (!row) return false;
+  job made_for = {0};
+  out->identity = copy_column(row, 0, &out->memory);
+  if (column_bytes(row, 1).size == sizeof out->job_key)
+    memcpy(&out->job_key, column_bytes(row, 1).data, sizeof out->job_key);
+  if (decode_job(db, out->identity, &out->memory, &made_for) && !is_consistent(db, out, &made_for))
+    database_report_damage(db, "entry");
+  if (with_sources) read_sources(db, id, out);
+  return arena_check(&out->memory, db->error) && !*db->error;
 }
 
 static void put_source(database *db, int64_t entry_id, const digest *name, bytes text) {
@@ -145,17 +225,24 @@ static int64_t put_row(database *db, const digest *job_key, const entry *made, c
   return database_number(db, "SELECT last_insert_rowid()", NULL);
 }
 
-int64_t entries_put(database *db, const digest *job_key, const job *request, const entry *made,
-                    file_texts texts) {
+static void put_seal(database *db, int64_t id, const parcel *added, arena *memory) {
+  job made_for = {0};
+  if (!decode_job(db, added->identity, memory, &made_for)) return;
+  const digest lookup = job_portable_hash(&made_for);
+  database_query(
+      db, "INSERT INTO portable (lookup, entry, seal) VALUES (?, ?, ?)",
+      SQL_VALUES(SQL_BLOB(digest_bytes(&lookup)), SQL_INTEGER(id),
+                 SQL_INTEGER(seal_of(&lookup, digest_bytes(&added->job_key), added->value))));
+}
+
+int64_t entries_put(database *db, const parcel *added) {
   arena memory = {0};
-  const char *params = strings_join(&memory, made->summary.params, "\n");
+  const char *params = strings_join(&memory, added->value->summary.params, "\n");
   arena_check(&memory, db->error);
-  const int64_t id = put_row(db, job_key, made, params, request->identity);
-  put_source(db, id, &request->source.content, request->source.text);
-  EACH(header, request->headers) put_source(db, id, &header->content, header->text);
-  for (size_t i = 0; i < made->inputs.count && i < texts.count; i++)
-    if (input_is_users(&made->inputs.items[i]))
-      put_source(db, id, &made->inputs.items[i].content, texts.items[i]);
+  arena_check(&added->memory, db->error);
+  const int64_t id = put_row(db, &added->job_key, added->value, params, added->identity);
+  EACH(source, added->sources) put_source(db, id, &source->content, source->text);
+  if (db->place.kind != LOCATION_CACHE) put_seal(db, id, added, &memory);
   arena_free(&memory);
   return id;
 }

@@ -1,7 +1,7 @@
 // The table of entries. Call these between database_enter and database_leave.
 #pragma once
 
-#include "model/protocol.h"
+#include "model/parcel.h"
 #include "store/database.h"
 
 // What entries_summary reads from the start of a row. The caller may add when it was last used.
@@ -22,6 +22,10 @@ int64_t entries_by_prefix(database *db, const char *prefix);
 // Fills the fields of the job's identity. Returns false if there is no such entry.
 bool entries_job(database *db, int64_t id, arena *memory, job *out);
 
-// Returns its id. `texts` has the content of each of the entry's inputs.
-int64_t entries_put(database *db, const digest *job_key, const job *request, const entry *made,
-                    file_texts texts);
+// As entries_for_job, in a pack and by the job's portable hash. Sets the entry's `job_key`.
+entry *entries_in_pack(database *db, const digest *lookup, int64_t *id, digest *job_key);
+
+// Reads and checks a whole entry. Returns false if there is none. The caller frees `out`.
+bool entries_get(database *db, int64_t id, bool with_sources, parcel *out);
+// Returns its id.
+int64_t entries_put(database *db, const parcel *added);

@@ -125,12 +125,14 @@ static input observe(checker *state, const input *needed, size_t index) {
   input now = {needed->path, INPUT_ABSENT};
   file_stamp stamp = {0};
   if (!job_real_path(state->request, needed->path, path)) return now;
-  if (file_status(path, &status)) {
+  if (job_file_status(state->request, path, &status)) {
     stamp = stamp_from(&status);
     now.kind = !S_ISDIR(status.st_mode)        ? INPUT_FILE
                : needed->kind == INPUT_LISTING ? INPUT_LISTING
                                                : INPUT_FOLDER;
-    if (S_ISREG(status.st_mode) || now.kind == INPUT_LISTING)
+    if (now.kind == INPUT_FILE && path_is_embedded(path))
+      now.content = embedded_find(state->request->embedded, path)->content;
+    else if (S_ISREG(status.st_mode) || now.kind == INPUT_LISTING)
       now.content = hash_content(state, path, now.kind, stamp);
   }
   if (now.kind == INPUT_FILE) {
@@ -139,6 +141,17 @@ static input observe(checker *state, const input *needed, size_t index) {
   }
   if (state->seen) evidence_add(state->seen, path, now.kind, &stamp);
   return now;
+}
+
+// As observe, but what is forgiven reads as unchanged.
+static input observe_leniently(checker *state, const entry *candidate, size_t index) {
+  const input *needed = &candidate->inputs.items[index];
+  const bool forgivable = candidate->leniency && !text_starts(needed->path, ALIAS_PREFIX);
+  if (forgivable && candidate->leniency == LENIENCY_SYSTEM &&
+      text_starts_any(needed->path, KILN_LIST("/usr/", "/lib", "/opt/rocm")))
+    return *needed;
+  const input now = observe(state, needed, index);
+  return forgivable && now.kind == INPUT_ABSENT ? *needed : now;
 }
 
 // A hit must not wait for this, nor complain of a cache that cannot be written.
@@ -168,7 +181,7 @@ bool entry_is_fresh(const entry *candidate, const job *request, file_hashes *kno
   checker state = {known, request, seen};
   bool fresh = !candidate->inputs.count || begin(&state, candidate);
   for (size_t i = 0; fresh && i < candidate->inputs.count; i++) {
-    const input now = observe(&state, &candidate->inputs.items[i], i);
+    const input now = observe_leniently(&state, candidate, i);
     fresh = input_equal(&now, &candidate->inputs.items[i]);
   }
   if (seen) seen->complete = fresh && !state.unsettled;
@@ -182,7 +195,32 @@ inputs entry_inputs_now(const entry *candidate, const job *request, file_hashes 
   inputs now = {0};
   if (!begin(&state, candidate)) memory->failed = true;
   for (size_t i = 0; !memory->failed && i < candidate->inputs.count; i++)
-    PUSH(memory, now, observe(&state, &candidate->inputs.items[i], i));
+    PUSH(memory, now, observe_leniently(&state, candidate, i));
   end(&state);
   return now;
+}
+
+static bool read_text(const job *request, const input *needed, arena *memory, bytes *text) {
+  char path[PATH_MAX];
+  buffer content = {0};
+  kiln_error *error = NULL;
+  if (!job_real_path(request, needed->path, path)) return false;
+  const source_file *embedded =
+      path_is_embedded(path) ? embedded_find(request->embedded, path) : NULL;
+  if (!embedded) file_read(path, FILE_SIZE_LIMIT, &content, &error);
+  kiln_error_clear(&error);
+  *text = embedded ? embedded->text : buffer_finish(&content, memory);
+  const digest hash = digest_of(*text);
+  return digest_equal(&hash, &needed->content);
+}
+
+file_texts entry_read_texts(const entry *candidate, const job *request, arena *memory) {
+  file_texts texts = {0};
+  EACH(needed, candidate->inputs) {
+    bytes text = {0};
+    if (input_is_users(needed) && !read_text(request, needed, memory, &text))
+      return (file_texts){0};
+    PUSH(memory, texts, text);
+  }
+  return texts;
 }

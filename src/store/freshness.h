@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/evidence.h"
+#include "model/protocol.h"
 #include "store/database.h"
 
 // Content hashes by path, each with the stamp that it holds for.
@@ -20,3 +21,5 @@ bool entry_is_fresh(const entry *candidate, const job *request, file_hashes *kno
 // What is at each of the entry's paths now.
 inputs entry_inputs_now(const entry *candidate, const job *request, file_hashes *known,
                         arena *memory);
+// The content of each of its inputs that is the user's, or nothing if one has changed.
+file_texts entry_read_texts(const entry *candidate, const job *request, arena *memory);

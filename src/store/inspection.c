@@ -33,15 +33,18 @@ bytes store_find_source(store *cache, const digest *content, arena *memory, kiln
   database *db = &cache->disk;
   int64_t checksum = 0;
   database_enter(db, DATABASE_READ, error);
-  const bytes text = blob_get(db, blob_id(db, content), memory, &checksum);
+  const int64_t id = blob_id(db, content);
+  const bytes text = id ? blob_get(db, id, memory, &checksum) : (bytes){0};
   database_leave(db);
   return text;
 }
 
 static kiln_usage usage_from(tally counts) {
-  kiln_usage usage = {counts.of[COUNTER_MEMORY_HITS] + counts.of[COUNTER_DISK_HITS],
+  kiln_usage usage = {counts.of[COUNTER_MEMORY_HITS] + counts.of[COUNTER_DISK_HITS] +
+                          counts.of[COUNTER_PACK_HITS] + counts.of[COUNTER_REMOTE_HITS],
                       (double)counts.of[COUNTER_SAVED_MICROSECONDS] / MICROSECONDS,
-                      counts.of[COUNTER_EVICTIONS]};
+                      counts.of[COUNTER_EVICTIONS], .pack_hits = counts.of[COUNTER_PACK_HITS],
+                      .remote_hits = counts.of[COUNTER_REMOTE_HITS]};
   memcpy(usage.misses, counts.of + COUNTER_MISSES, sizeof usage.misses);
   memcpy(usage.faults, counts.of + COUNTER_FAULTS, sizeof usage.faults);
   return usage;

@@ -141,3 +141,12 @@ location location_find(arena *memory, const char *asked) {
                                               : locks_elsewhere(memory, found.folder);
   return found;
 }
+
+location location_of_pack(arena *memory, const char *path, location_kind kind) {
+  path = path_absolute(memory, path);
+  return (location){kind, path_folder(memory, path), path};
+}
+
+const char *location_noun(const location *place) {
+  return place->kind == LOCATION_CACHE ? "cache" : "pack";
+}

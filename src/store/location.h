@@ -5,7 +5,10 @@
 
 #include <sys/types.h>
 
+typedef enum location_kind { LOCATION_CACHE, LOCATION_PACK, LOCATION_NEW_PACK } location_kind;
+
 typedef struct location {
+  location_kind kind;
   const char *folder, *database, *usage; // NULL if there is no folder to use
   const char *locks;                     // always on a local file system; or NULL
   const char *seed;    // on a network, the database that this machine's starts as a copy of
@@ -16,3 +19,6 @@ typedef struct location {
 
 // Creates the folder. `asked` may be NULL for the default.
 location location_find(arena *memory, const char *asked);
+location location_of_pack(arena *memory, const char *path, location_kind kind);
+// "cache" or "pack".
+const char *location_noun(const location *place);

@@ -6,9 +6,10 @@
 enum { BRIEF_REACH = 2, THOROUGH_REACH = 1000, FILE_COMPARISONS = 16 };
 
 typedef struct search {
-  store *cache;
+  database *db;
+  file_hashes *known;
   const job *request;
-  const digest *toolchain_id;
+  const toolchain *tools;
   bool thorough, of_same_job;
   arena memory;
   VECTOR(int64_t) ids;
@@ -16,7 +17,7 @@ typedef struct search {
 } search;
 
 static void gather(search *state, const char *sql, const sql_value *values) {
-  database *db = &state->cache->disk;
+  database *db = state->db;
   size_t left = state->thorough ? THOROUGH_REACH : BRIEF_REACH;
   for (sqlite3_stmt *row = database_query(db, sql, values); row && left--;
        row = database_next(db, row))
@@ -26,11 +27,11 @@ static void gather(search *state, const char *sql, const sql_value *values) {
 // Of two that are equally near, the first wins.
 static void gather_candidates(search *state) {
   const job *request = state->request;
-  const digest job_key = entry_job_key(request, state->toolchain_id);
+  const digest job_key = entry_job_key(request, &state->tools->identity);
   const sql_value *name =
       SQL_VALUES(SQL_TEXT(request->kernel),
                  SQL_TEXT(strings_join(&state->memory, request->params.items, "\n")));
-  database_enter(&state->cache->disk, DATABASE_READ, state->error);
+  database_enter(state->db, DATABASE_READ, state->error);
   gather(state, "SELECT id FROM entries WHERE job_key = ? ORDER BY id DESC",
          SQL_VALUES(SQL_BLOB(digest_bytes(&job_key))));
   state->of_same_job = state->ids.count;
@@ -45,12 +46,12 @@ static void gather_candidates(search *state) {
            "ORDER BY entry DESC",
            SQL_VALUES(SQL_BLOB(digest_bytes(&request->source.content))));
   }
-  database_leave(&state->cache->disk);
+  database_leave(state->db);
 }
 
 // NULL for an entry that is gone or cannot be read.
 static comparison *compare_jobs(search *state, int64_t id) {
-  database *db = &state->cache->disk;
+  database *db = state->db;
   comparison *made = arena_new_owner(sizeof *made);
   if (!made) return NULL;
   kiln_error *error = NULL;
@@ -65,23 +66,24 @@ static comparison *compare_jobs(search *state, int64_t id) {
     comparison_free(made);
     return NULL;
   }
-  const digest_name toolchain_name = digest_to_name(state->toolchain_id);
+  const digest_name toolchain_name = digest_to_name(&state->tools->identity);
   differences_of_jobs(&made->memory, &made->found, &made->made_for, state->request);
-  differences_add(&made->memory, &made->found,
-                  (kiln_difference){KILN_CAUSE_TOOLCHAIN, "", made->nearest->summary.toolchain,
-                                    arena_text(&made->memory, toolchain_name.text)});
+  if (db->place.kind == LOCATION_PACK) made->nearest->leniency = pack_leniency(state->tools);
+  if (state->tools != &no_toolchain)
+    differences_add(&made->memory, &made->found,
+                    (kiln_difference){KILN_CAUSE_TOOLCHAIN, "", made->nearest->summary.toolchain,
+                                      arena_text(&made->memory, toolchain_name.text)});
   return made;
 }
 
 static void compare_files(search *state, comparison *made) {
-  const inputs now =
-      entry_inputs_now(made->nearest, state->request, &state->cache->files, &made->memory);
+  const inputs now = entry_inputs_now(made->nearest, state->request, state->known, &made->memory);
   differences_of_inputs(&made->memory, &made->found, state->request, made->nearest->inputs, now);
 }
 
-comparison *nearest_find(store *cache, const job *request, const digest *toolchain_id,
-                         bool thorough, kiln_error **error) {
-  search state = {cache, request, toolchain_id, thorough, .error = error};
+comparison *nearest_find(database *db, file_hashes *known, const job *request,
+                         const toolchain *tools, bool thorough, kiln_error **error) {
+  search state = {db, known, request, tools, thorough, .error = error};
   comparison *best = NULL;
   size_t fewest_in_job = SIZE_MAX, ties = 0;
   gather_candidates(&state);

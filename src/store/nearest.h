@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/difference.h"
-#include "store/store.h"
+#include "store/packs.h"
 
 typedef struct comparison {
   arena memory;
@@ -13,8 +13,8 @@ typedef struct comparison {
 
 // Unless `thorough`, looks at a few entries and only as far as it takes to name the cause. Returns
 // NULL if there is none.
-comparison *nearest_find(store *cache, const job *request, const digest *toolchain_id,
-                         bool thorough, kiln_error **error);
+comparison *nearest_find(database *db, file_hashes *known, const job *request,
+                         const toolchain *tools, bool thorough, kiln_error **error);
 // These two accept NULL.
 kiln_cause comparison_cause(const comparison *self);
 void comparison_free(comparison *self);

@@ -1,13 +1,15 @@
 #include "store/schema.h"
 
 #include <stdio.h>
+#include <string.h>
 
-extern const char embedded_001_initial_sql[], embedded_002_eviction_sql[];
+extern const char embedded_001_initial_sql[], embedded_002_eviction_sql[], embedded_pack_sql[];
 
 static const char *const migrations[SCHEMA_VERSION] = {embedded_001_initial_sql,
                                                        embedded_002_eviction_sql};
 
 enum { APPLICATION_ID = 0x6b696c6e /* "kiln" */, RETRY_MS = 5 };
+enum { PACK_VERSION = 1, PACK_ID = 0x6b696c70 /* "kilp" */, PACK_TABLES = 6 };
 
 static int run(sqlite3 *connection, const char *sql) {
   return sqlite3_exec(connection, sql, NULL, NULL, NULL);
@@ -65,4 +67,48 @@ int schema_migrate(sqlite3 *connection, bool with_wal, int wait_ms, schema_state
 
 int schema_emulate(sqlite3 *connection) {
   return run(connection, "CREATE TEMP TABLE uses (id INTEGER PRIMARY KEY, used)");
+}
+
+int schema_create_pack(sqlite3 *connection) {
+  char settings[256];
+  // Freed bytes are zeroed, so that the file depends only on what it holds.
+  snprintf(settings, sizeof settings,
+           "PRAGMA page_size = 4096; PRAGMA auto_vacuum = NONE; PRAGMA journal_mode = OFF; PRAGMA "
+           "secure_delete = ON;"
+           "PRAGMA application_id = %d; PRAGMA user_version = %d",
+           PACK_ID, PACK_VERSION);
+  const int status = run(connection, settings);
+  return status == SQLITE_OK ? run(connection, embedded_pack_sql) : status;
+}
+
+static int count_known_table(void *user, int columns, char **values, char **names) {
+  (void)columns, (void)names;
+  const char *known = strstr(embedded_pack_sql, values[0]);
+  *(int *)user +=
+      known && known != embedded_pack_sql && known[-1] == '\n' && known[strlen(values[0])] == ';'
+          ? 1
+          : PACK_TABLES + 1;
+  return 0;
+}
+
+// A view, a trigger or a computed column would run the file's own SQL. The schema is only parsed
+// before it is known to have none.
+int schema_check_pack(sqlite3 *connection, const char **refusal) {
+  int application = 0, version = 0, tables = 0;
+  sqlite3_db_config(connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+  int status = read_number(connection, "PRAGMA application_id", &application);
+  if (status == SQLITE_OK) status = read_number(connection, "PRAGMA user_version", &version);
+  if (status == SQLITE_NOTADB || (status == SQLITE_OK && application != PACK_ID))
+    *refusal = application == APPLICATION_ID ? "it is a cache; 'kiln export' makes a pack of one"
+                                             : "it is not a pack of kiln's";
+  else if (status == SQLITE_OK && version > PACK_VERSION)
+    *refusal = "a newer kiln wrote it";
+  if (status != SQLITE_OK || *refusal) return status;
+  status = run(connection,
+               "PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0; PRAGMA temp_store = MEMORY");
+  if (status == SQLITE_OK)
+    status = sqlite3_exec(connection, "SELECT sql FROM sqlite_master WHERE sql NOT NULL",
+                          count_known_table, &tables, NULL);
+  if (status == SQLITE_OK && tables != PACK_TABLES) *refusal = "its schema has been altered";
+  return status;
 }

@@ -16,3 +16,7 @@ int schema_read(sqlite3 *connection, schema_state *state);
 int schema_migrate(sqlite3 *connection, bool with_wal, int wait_ms, schema_state *state);
 // Lets an older version be read as it is.
 int schema_emulate(sqlite3 *connection);
+
+int schema_create_pack(sqlite3 *connection);
+// Sets `refusal` unless the file has exactly a pack's schema.
+int schema_check_pack(sqlite3 *connection, const char **refusal);

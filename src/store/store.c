@@ -16,7 +16,9 @@ enum { MOST_FACTS = 100000, LIMIT_PER_FACT = 2000 };
 enum { PRELUDES_THAT_MUST_FIT = 4 };
 
 void store_init(store *cache, arena *memory, const kiln_options *options, const logger *log) {
-  const location place = location_find(memory, options->cache_dir);
+  const location place = options->inspect_pack
+                             ? location_of_pack(memory, options->inspect_pack, LOCATION_PACK)
+                             : location_find(memory, options->cache_dir);
   usage_init(&cache->usage, place.usage, log);
   database_init(&cache->disk, place, &cache->usage);
   cache->limit = options->cache_limit ? options->cache_limit : DEFAULT_LIMIT;
@@ -25,6 +27,8 @@ void store_init(store *cache, arena *memory, const kiln_options *options, const 
   cache->memory =
       (memory_cache){.lock = PTHREAD_MUTEX_INITIALIZER,
                      .limit = options->memory_limit ? options->memory_limit : DEFAULT_MEMORY_LIMIT};
+  cache->packs = packs_open(memory, options->packs, &cache->usage);
+  remote_init(&cache->fleet, memory, options, &cache->usage);
   if (place.folder && place.problem)
     usage_fault(&cache->usage, KILN_FAULT_NO_FOLDER, place.problem);
 }
@@ -32,11 +36,18 @@ void store_init(store *cache, arena *memory, const kiln_options *options, const 
 void store_free(store *cache) {
   usage_write(&cache->usage);
   database_disconnect(&cache->disk);
+  EACH(each, cache->packs) database_disconnect(&each->file);
+  redis_disconnect(&cache->fleet.server);
   memory_cache_clear(&cache->memory);
   file_hashes_free(&cache->files);
 }
 
 void store_before_fork(store *cache) {
+  pthread_mutex_lock(&cache->fleet.server.lock);
+  EACH(each, cache->packs) {
+    pthread_mutex_lock(&each->file.lock);
+    database_disconnect(&each->file);
+  }
   pthread_mutex_lock(&cache->disk.lock);
   pthread_mutex_lock(&cache->usage.lock);
   pthread_mutex_lock(&cache->memory.lock);
@@ -50,6 +61,9 @@ void store_after_fork(store *cache, bool in_child) {
   pthread_mutex_unlock(&cache->memory.lock);
   pthread_mutex_unlock(&cache->usage.lock);
   pthread_mutex_unlock(&cache->disk.lock);
+  EACH(each, cache->packs) pthread_mutex_unlock(&each->file.lock);
+  if (in_child) redis_disconnect(&cache->fleet.server);
+  pthread_mutex_unlock(&cache->fleet.server.lock);
 }
 
 entry *store_find_in_memory(store *cache, const job *request, const digest *job_key,
@@ -58,6 +72,13 @@ entry *store_find_in_memory(store *cache, const job *request, const digest *job_
   if (found && entry_is_fresh(found, request, &cache->files, seen)) return found;
   entry_release(found);
   return NULL;
+}
+
+entry *store_find_in_packs(store *cache, const job *request, const toolchain *tools,
+                           const digest *job_key) {
+  entry *found = packs_find(cache->packs, request, tools, job_key, &cache->files);
+  if (found) memory_cache_put(&cache->memory, job_key, found);
+  return found;
 }
 
 static entry *search_disk(store *cache, const job *request, const digest *job_key,
@@ -107,29 +128,63 @@ static bool finish_adding(store *cache, int64_t id) {
   return true;
 }
 
-// Returns whether another try may work.
-static bool try_putting(store *cache, const job *request, const digest *job_key, entry *made,
-                        file_texts texts) {
-  kiln_error *error = NULL;
-  if (made->code.size + request->source.text.size > cache->limit) {
-    made->not_stored = "it is larger than the cache's size limit";
-    return false;
+static int64_t add_once(store *cache, const parcel *added, kiln_error **error) {
+  const entry *made = added->value;
+  uint64_t size = made->code.size + made->record.size;
+  EACH(source, added->sources) size += source->text.size;
+  if (size > cache->limit) {
+    error_set(error, KILN_ERROR_SYSTEM, "an entry of %s is larger than the cache's size limit",
+              made->summary.kernel);
+    return 0;
   }
-  database_enter(&cache->disk, DATABASE_WRITE, &error);
-  database_reserve(&cache->disk, made->code.size + made->record.size + request->source.text.size);
-  const int64_t id = entries_put(&cache->disk, job_key, request, made, texts);
-  if (finish_adding(cache, id)) made->id = id;
-  made->not_stored = error ? arena_text(&made->memory, kiln_error_text(error)) : NULL;
-  return database_tolerate(&cache->disk, &error);
+  database_enter(&cache->disk, DATABASE_WRITE, error);
+  database_reserve(&cache->disk, size);
+  const int64_t id = entries_put(&cache->disk, added);
+  return finish_adding(cache, id) ? id : 0;
+}
+
+// Returns its id, or 0.
+static int64_t add(store *cache, const parcel *added, kiln_error **error) {
+  const int64_t id = add_once(cache, added, error);
+  return !id && fault_of(*error) == KILN_FAULT_DAMAGED_FILE &&
+                 database_tolerate(&cache->disk, error)
+             ? add_once(cache, added, error)
+             : id;
+}
+
+bool store_add(store *cache, const parcel *added, kiln_error **error) {
+  return add(cache, added, error) != 0;
+}
+
+static void keep(store *cache, const job *request, const digest *job_key, entry *made,
+                 file_texts texts) {
+  kiln_error *error = NULL;
+  parcel added = parcel_of(made, request, job_key, texts);
+  made->id = add(cache, &added, &error);
+  if (error) made->not_stored = arena_text(&made->memory, kiln_error_text(error));
+  database_tolerate(&cache->disk, &error);
+  parcel_free(&added);
+  memory_cache_put(&cache->memory, job_key, made);
+  usage_write_if_due(&cache->usage, clock_now());
+}
+
+entry *store_find_remotely(store *cache, const job *request, const digest *toolchain_id) {
+  entry *found = remote_is_on(&cache->fleet)
+                     ? remote_find(&cache->fleet, request, toolchain_id, &cache->files)
+                     : NULL;
+  if (!found) return NULL;
+  arena memory = {0};
+  const digest job_key = entry_job_key(request, toolchain_id);
+  keep(cache, request, &job_key, found, entry_read_texts(found, request, &memory));
+  arena_free(&memory);
+  return found;
 }
 
 void store_put(store *cache, const job *request, const digest *toolchain_id, entry *made,
                file_texts texts) {
   const digest job_key = entry_job_key(request, toolchain_id);
-  if (try_putting(cache, request, &job_key, made, texts))
-    try_putting(cache, request, &job_key, made, texts);
-  memory_cache_put(&cache->memory, &job_key, made);
-  usage_write_if_due(&cache->usage, clock_now());
+  keep(cache, request, &job_key, made, texts);
+  if (remote_is_on(&cache->fleet)) remote_put(&cache->fleet, &job_key, made);
 }
 
 bytes store_find_prelude(store *cache, const digest *toolchain_id, const digest *key,

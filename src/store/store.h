@@ -1,16 +1,19 @@
-// The cache: memory over SQLite. Any thread may call these. A call without an `error` cannot fail:
-// a fault is logged and reads as a miss.
+// The cache: memory over packs, SQLite and the remote. Any thread may call these. A call without an
+// `error` cannot fail: a fault is logged and reads as a miss.
 #pragma once
 
-#include "model/protocol.h"
-#include "store/freshness.h"
+#include "model/parcel.h"
 #include "store/memory_cache.h"
+#include "store/packs.h"
+#include "store/remote.h"
 
 typedef struct store {
   database disk;
   uint64_t limit;
   memory_cache memory;
   file_hashes files;
+  packs packs;
+  remote fleet;
   usage_log usage;
 } store;
 
@@ -21,9 +24,13 @@ void store_free(store *cache);
 void store_before_fork(store *cache);
 void store_after_fork(store *cache, bool in_child);
 
-// These two return a reference to a fresh entry for the job, or NULL. `seen` may be NULL.
+// These four return a reference to a fresh entry for the job, or NULL. `seen` may be NULL.
 entry *store_find_in_memory(store *cache, const job *request, const digest *job_key,
                             evidence *seen);
+entry *store_find_in_packs(store *cache, const job *request, const toolchain *tools,
+                           const digest *job_key);
+// On one of the pool's threads. What it finds is stored.
+entry *store_find_remotely(store *cache, const job *request, const digest *toolchain_id);
 entry *store_find_on_disk(store *cache, const job *request, const digest *job_key);
 // The same, but changes nothing, and sets `fault` to the first that it meets.
 entry *store_peek(store *cache, const job *request, const digest *job_key, kiln_error **fault);
@@ -32,6 +39,9 @@ void store_count_hit(store *cache, entry *found, kiln_origin origin, double now)
 // Call it before the entry is shared: it sets `id` and `not_stored`.
 void store_put(store *cache, const job *request, const digest *toolchain_id, entry *made,
                file_texts texts);
+
+// Stores an entry from a pack, as it is.
+bool store_add(store *cache, const parcel *added, kiln_error **error);
 
 // Empty if there is none.
 bytes store_find_prelude(store *cache, const digest *toolchain_id, const digest *key,

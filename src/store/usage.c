@@ -74,7 +74,11 @@ void usage_note(usage_log *self, int64_t id) {
 
 void usage_hit(usage_log *self, entry *found, kiln_origin origin) {
   _Atomic uint64_t *lane = self->lanes[lane_of_thread()];
-  lane[origin == KILN_ORIGIN_MEMORY ? COUNTER_MEMORY_HITS : COUNTER_DISK_HITS]++;
+  static const counter counters[] = {[KILN_ORIGIN_MEMORY] = COUNTER_MEMORY_HITS,
+                                     [KILN_ORIGIN_DISK] = COUNTER_DISK_HITS,
+                                     [KILN_ORIGIN_PACK] = COUNTER_PACK_HITS,
+                                     [KILN_ORIGIN_REMOTE] = COUNTER_REMOTE_HITS};
+  lane[counters[origin]]++;
   lane[COUNTER_SAVED_MICROSECONDS] += (uint64_t)(found->summary.compile_seconds * MICROSECONDS);
   const unsigned period = self->period;
   if (found->noted == period || !found->id) return;

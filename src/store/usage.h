@@ -15,6 +15,8 @@ typedef enum counter {
   COUNTER_DISK_HITS,
   COUNTER_SAVED_MICROSECONDS,
   COUNTER_EVICTIONS,
+  COUNTER_PACK_HITS,
+  COUNTER_REMOTE_HITS,
   COUNTER_MISSES = 16, // plus a kiln_cause
   COUNTER_FAULTS = 32, // plus a kiln_fault
   COUNTER_COUNT = 48

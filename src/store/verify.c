@@ -40,32 +40,28 @@ static bool has_source(database *db, int64_t id, const digest *name) {
                          SQL_VALUES(SQL_INTEGER(id), SQL_INTEGER(blob_id(db, name))));
 }
 
-static const char *check_against_job(checking *state, entry *found) {
+// One from a pack may have come without any.
+static bool has_all_sources_or_none(checking *state, const entry *found) {
   database *db = state->db;
   job made_for = {0};
-  digest job_key = {0};
-  if (!entries_job(db, found->id, &state->memory, &made_for)) return NULL;
-  sqlite3_stmt *row = database_query(db, "SELECT job_key FROM entries WHERE id = ?",
-                                     SQL_VALUES(SQL_INTEGER(found->id)));
-  if (row && column_bytes(row, 0).size == sizeof job_key)
-    memcpy(&job_key, column_bytes(row, 0).data, sizeof job_key);
-  const digest_name key = entry_key(found, &job_key);
-  if (!text_equal(key.text, found->summary.key) || found->summary.size != found->code.size ||
-      !text_equal(made_for.target.id, found->summary.target))
-    return "its key, size or target is not its own";
+  if (!database_number(db, "SELECT 1 FROM entry_sources WHERE entry = ?",
+                       SQL_VALUES(SQL_INTEGER(found->id))) ||
+      !entries_job(db, found->id, &state->memory, &made_for))
+    return true;
   bool whole = has_source(db, found->id, &made_for.source.content);
   EACH(header, made_for.headers) whole &= has_source(db, found->id, &header->content);
   EACH(read, found->inputs)
     whole &= !input_is_users(read) || has_source(db, found->id, &read->content);
-  return whole ? NULL : "one of its sources is missing";
+  return whole;
 }
 
 static const char *check_entry(checking *state, int64_t id) {
-  entry *found = entries_by_id(state->db, id);
-  const char *problem = found ? check_against_job(state, found) : NULL;
-  state->verdict.entries += found && !problem && !*state->db->error;
-  entry_release(found);
-  return problem;
+  parcel read;
+  const bool intact = entries_get(state->db, id, false, &read),
+             whole = !intact || has_all_sources_or_none(state, read.value);
+  state->verdict.entries += intact && whole;
+  parcel_free(&read);
+  return whole ? NULL : "one of its sources is missing";
 }
 
 static const char *check_prelude(checking *state, int64_t id) {
@@ -125,8 +121,8 @@ static void check_structure(checking *state) {
   database_enter(db, DATABASE_READ, state->error);
   sqlite3_stmt *row = database_query(db, "PRAGMA integrity_check(1)", NULL);
   if (row && !text_equal(column_text(row, 0), "ok"))
-    fault_set(state->error, KILN_FAULT_DAMAGED_FILE, "the cache %s is damaged: %s",
-              db->place.database,
+    fault_set(state->error, KILN_FAULT_DAMAGED_FILE, "the %s %s is damaged: %s",
+              location_noun(&db->place), db->place.database,
               strrchr(column_text(row, 0), '\n') ? strrchr(column_text(row, 0), '\n') + 1
                                                  : column_text(row, 0));
   database_leave(db);
@@ -166,6 +162,8 @@ static void tidy(checking *state) {
 
 kiln_verdict verify_database(database *db, const kiln_verify_options *options, kiln_error **error) {
   checking state = {db, options, .error = error};
+  if (options->repair && db->place.kind != LOCATION_CACHE)
+    error_set(error, KILN_ERROR_INPUT, "a pack cannot be repaired; build or copy it again");
   database_refresh(db);
   check_all(&state);
   if (*error && fault_of(*error) == KILN_FAULT_DAMAGED_FILE) {

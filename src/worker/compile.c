@@ -71,10 +71,7 @@ bool compile_job(job *request, bool use_prelude, result *out, kiln_error **error
   out->unkeepable = watch_end(&run.made.inputs, &out->texts);
   if (!compiled) return false;
   if (nvrtc.version && mentions_clock(request, out->texts)) out->unkeepable = USES_CLOCK;
-  buffer record = {0};
-  codec io = codec_writer(&record);
-  entry_codec_record(&io, &run.made);
-  out->record = buffer_finish(&record, &request->memory);
+  out->record = entry_encode_record(&run.made, &request->memory);
   out->code = run.made.code;
   out->used_prelude = run.used_prelude;
   return arena_check(&request->memory, error);

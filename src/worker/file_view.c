@@ -19,6 +19,7 @@
 #define UNMARKED_FILE ".unmarked"
 #define STANDARD_FILE ".standard"
 #define RECOVERED_FILES ".recovered"
+#define EMBEDDED_FILES ".embedded"
 #define DEVICE_LIBRARIES ".device-libraries"
 #define COMGR_DEVICE_LIBRARIES "/rocm/amdgcn/bitcode/"
 
@@ -53,11 +54,10 @@ bool file_view_init(kiln_error **error) {
          (!rocm.builtin_header.size || file_write(BUILTIN_HEADER_NAME, rocm.builtin_header, error));
 }
 
-static bool put_job_file(const source_file *file, kiln_error **error) {
+static bool put_file(const char *among, const source_file *file, kiln_error **error) {
   arena memory = {0};
   struct stat status;
-  const char *path = path_join(&memory, JOB_FILES, file->name),
-             *folder = path_folder(&memory, path);
+  const char *path = path_join(&memory, among, file->name), *folder = path_folder(&memory, path);
   if (file_status(path, &status) || errno == ENOTDIR)
     error_set(error, KILN_ERROR_INPUT,
               "the name '%s' clashes with another header's or the source's", file->name);
@@ -67,15 +67,29 @@ static bool put_job_file(const source_file *file, kiln_error **error) {
   return !*error;
 }
 
+bool file_view_unpack(job *request, kiln_error **error) {
+  // They are the same for every job of the handle that started this worker.
+  static bool written;
+  if (!written) folder_remove(EMBEDDED_FILES);
+  EACH(file, request->embedded)
+    if (!written && !put_file(EMBEDDED_FILES, file, error)) return false;
+  written = true;
+  EACH(root, request->roots)
+    if (path_is_embedded(root->path))
+      root->path = arena_format(&request->memory, "%s/" EMBEDDED_FILES "%s", view.folder,
+                                root->path + strlen(EMBEDDED_ROOT));
+  return arena_check(&request->memory, error);
+}
+
 bool file_view_begin(const unit *source, kiln_error **error) {
   job *request = source->request;
   view.request = request;
   view.marked = source->marked;
   view.hidden = source->standard ? system_headers_shared_with_libc(&request->memory) : NULL;
   snprintf(view.source, sizeof view.source, JOB_FILES "/%s", request->source.name);
-  if (!put_job_file(&request->source, error)) return false;
+  if (!put_file(JOB_FILES, &request->source, error)) return false;
   EACH(header, request->headers)
-    if (!put_job_file(header, error)) return false;
+    if (!put_file(JOB_FILES, header, error)) return false;
   return file_write(PARAMETERS_FILE, source->parameters, error);
 }
 

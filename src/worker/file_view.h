@@ -12,6 +12,8 @@
 #define RECOVERED_ALIAS ALIAS_PREFIX "builtin/"
 
 bool file_view_init(kiln_error **error);
+// Writes out the application's embedded files, and points the job's roots at them.
+bool file_view_unpack(job *request, kiln_error **error);
 // Puts the job's source, its headers and its parameters in place. The job must outlive the view.
 bool file_view_begin(const unit *source, kiln_error **error);
 void file_view_end(void);

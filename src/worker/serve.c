@@ -52,7 +52,8 @@ static void answer(const toolchain *tools, message_kind kind, bytes body, job *r
   if (kind == MESSAGE_PRECOMPILE) codec_digest(&io, &key);
   if (!codec_finished(&io))
     error_set(error, KILN_ERROR_SYSTEM, "the worker was sent a malformed job");
-  else if (kind == MESSAGE_PRECOMPILE)
+  if (*error || !file_view_unpack(request, error)) return;
+  if (kind == MESSAGE_PRECOMPILE)
     precompile_job(request, &key);
   else
     answer_compile(request, kind == MESSAGE_COMPILE, error);

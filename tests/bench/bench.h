@@ -11,6 +11,8 @@ bool bench_miss(const char *hiprtc);
 bool bench_standard(void);
 bool bench_prewarm(const char *hiprtc);
 bool bench_batches(const char *hiprtc);
+bool bench_pack(void);
+bool bench_remote(const char *hiprtc);
 // The peer is always COMgr 3, the first with a cache.
 bool bench_hit(const char *comgr_3_hiprtc);
 
@@ -20,6 +22,8 @@ void use_new_cache(void);
 peer_job default_job(const char *kernel);
 // Runs the tool with its output dropped, and returns the seconds from start to exit.
 double time_tool(const char *const *arguments, struct rusage *usage);
+// A new process of HIPRTC, from start to exit.
+double time_new_peer(const char *hiprtc, const peer_job *job);
 // Two new processes of HIPRTC that share the jobs, from start to exit.
 double time_two_peers(const char *hiprtc, const peer_job *jobs, int count);
 // The same as a miss through the API, which has to store its entry.

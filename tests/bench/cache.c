@@ -41,7 +41,7 @@ typedef struct way {
 static double store_variant(kiln *k, int index) {
   kiln_error *error = NULL;
   const toolchain *tools = toolchain_identify(k, PLATFORM_AMD, &error);
-  job *request = resolve_request(REQUEST(source, index), NULL, k->rules, &error);
+  job *request = resolve_request(REQUEST(source, index), &k->given, &error);
   entry *made = entry_from_record(code_entry(model)->record);
   char *code = (char *)arena_copy(&made->memory, model->data, model->size);
   memcpy(code + model->size - sizeof index, &index, sizeof index);

@@ -5,15 +5,6 @@
 
 enum { WARM_UP = 2, ROUNDS = 15, RESIDENT_LIMIT_KB = 10000 };
 
-static double time_peer(const char *hiprtc, const peer_job *job) {
-  const double start = seconds_now();
-  peer raw = peer_start(hiprtc);
-  peer_send(&raw, job);
-  peer_receive(&raw);
-  peer_stop(&raw);
-  return seconds_now() - start;
-}
-
 static bool bench_kernel(const char *hiprtc, const char *kernel, long *peak_kb) {
   peer_job job = default_job(kernel);
   job.output = "peer.co";
@@ -26,7 +17,7 @@ static bool bench_kernel(const char *hiprtc, const char *kernel, long *peak_kb) 
   for (int round = 0; round < WARM_UP + ROUNDS; round++) {
     struct rusage usage;
     kiln_times[round] = time_tool(command, &usage);
-    peer_times[round] = time_peer(hiprtc, &job);
+    peer_times[round] = time_new_peer(hiprtc, &job);
     if (round >= WARM_UP && usage.ru_maxrss > *peak_kb) *peak_kb = usage.ru_maxrss;
   }
   return report(format("hit, new process, %s", kernel), median(peer_times + WARM_UP, ROUNDS),

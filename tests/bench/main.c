@@ -30,6 +30,15 @@ double time_tool(const char *const *arguments, struct rusage *usage) {
   return seconds;
 }
 
+double time_new_peer(const char *hiprtc, const peer_job *job) {
+  const double start = seconds_now();
+  peer raw = peer_start(hiprtc);
+  peer_send(&raw, job);
+  peer_receive(&raw);
+  peer_stop(&raw);
+  return seconds_now() - start;
+}
+
 double time_two_peers(const char *hiprtc, const peer_job *jobs, int count) {
   enum { PEERS = 2 };
   const double start = seconds_now();
@@ -93,6 +102,8 @@ int main(int argc, char **argv) {
   if (wanted("standard")) met &= bench_standard();
   if (wanted("prewarm")) met &= bench_prewarm(hiprtc);
   if (wanted("batches")) met &= bench_batches(hiprtc);
+  if (wanted("pack")) met &= bench_pack();
+  if (wanted("remote")) met &= bench_remote(hiprtc);
   remove_folder(work_folder);
   return !met;
 }

@@ -82,8 +82,9 @@ static int run_tests(const char *name) {
 int main(int argc, char **argv) {
   (void)argc;
   const char *const *unwanted =
-      KILN_LIST("KILN_LOG", "KILN_CACHE_LIMIT", "KILN_WORKER_MEMORY", "KILN_TARGET_RULES", "CPATH",
-                "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "SOURCE_DATE_EPOCH");
+      KILN_LIST("KILN_LOG", "KILN_PACKS", "KILN_STRICT", "KILN_REMOTE", "KILN_CACHE_LIMIT",
+                "KILN_WORKER_MEMORY", "KILN_TARGET_RULES", "CPATH", "C_INCLUDE_PATH",
+                "CPLUS_INCLUDE_PATH", "SOURCE_DATE_EPOCH");
   for (; *unwanted; unwanted++) unsetenv(*unwanted);
   setenv("AMD_COMGR_CACHE", "0", 1);
   suite_folder = make_temporary_folder();

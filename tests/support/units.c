@@ -17,7 +17,7 @@ const job *try_resolving(const kiln_request *request, kiln_error **error) {
     return NULL;
   const manifest *kernels =
       file_exists("kernels.yaml") ? manifest_read(&memory, "kernels.yaml", error) : NULL;
-  job *made = *error ? NULL : resolve_request(&full, kernels, rules, error);
+  job *made = *error ? NULL : resolve_request(&full, &(resolve_context){kernels, rules}, error);
   PUSH(&memory, kept, made);
   return made;
 }

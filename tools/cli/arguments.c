@@ -55,8 +55,9 @@ static void set_flag(const flag *given, const char *text) {
 
 static void make_room_for_lists(command *call, const flag_table *table) {
   const size_t room = (size_t)call->argc + 1;
-  call->storage = calloc(room * FLAG_LIMIT, sizeof *call->storage);
+  call->storage = calloc(room * (FLAG_LIMIT + 1), sizeof *call->storage);
   if (!call->storage) exit(fail(call, EXIT_FAILED, "out of memory"));
+  call->more_operands = (list){call->storage + FLAG_LIMIT * room, 0};
   for (int i = 0; i < table->count; i++)
     if (table->flags[i].kind == FLAG_LIST)
       *(list *)table->flags[i].value = (list){call->storage + (size_t)i * room, 0};
@@ -70,7 +71,9 @@ static size_t next_operand(const command *call) {
 }
 
 static void take_operand(command *call, const char *text) {
-  const size_t i = next_operand(call);
+  const bool takes_many = call->verb->operands[0] && strstr(call->verb->operands[0], "...");
+  const size_t i = takes_many ? 0 : next_operand(call);
+  if (takes_many) call->more_operands.items[call->more_operands.count++] = text;
   if (i == OPERAND_LIMIT)
     exit(fail(call, EXIT_USAGE, "unexpected argument '%s'; see 'kiln %s --help'", text,
               call->verb->name));
@@ -120,6 +123,7 @@ void parse_arguments_with(command *call, const flag *flags, const flag *more) {
     print_help(call->verb, &table);
     exit(EXIT_OK);
   }
+  if (call->packs.count) call->options.packs = call->packs.items;
   call->after_dashes = call->argv + optind;
   while (!call->verb->takes_compiler_options && *call->after_dashes)
     take_operand(call, *call->after_dashes++);

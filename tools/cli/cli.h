@@ -38,6 +38,8 @@ typedef struct command {
   bool json;
   kiln_options options;
   const char *operands[OPERAND_LIMIT];
+  list more_operands; // all of them, for a verb whose first ends in "..."
+  list packs;
   char **after_dashes;  // ends in NULL
   const char **storage; // of its lists
   kiln *k;
@@ -62,6 +64,8 @@ int run_why(command *call);
 int run_verify(command *call);
 int run_prune(command *call);
 int run_remove(command *call);
+int run_export(command *call);
+int run_import(command *call);
 int run_doctor(command *call);
 
 // ---- arguments.c. These exit on bad usage, and after --help. ----
@@ -70,6 +74,20 @@ int run_doctor(command *call);
   {                                                                                                \
     "target-rules", 0, FLAG_TEXT, &(call)->options.target_rules, "FILE",                           \
         "More options per architecture (KILN_TARGET_RULES)"                                        \
+  }
+
+#define INSPECT_PACK_FLAG(call)                                                                    \
+  {                                                                                                \
+    "pack", 0, FLAG_TEXT, &(call)->options.inspect_pack, "FILE",                                   \
+        "Read this pack in place of the cache"                                                     \
+  }
+
+#define USE_PACKS_FLAGS(call)                                                                      \
+  {"pack",         0,      FLAG_LIST,                                                              \
+   &(call)->packs, "FILE", "A pack to take code from; repeat for more (KILN_PACKS)"},              \
+  {                                                                                                \
+    "strict", 0, FLAG_SWITCH, &(call)->options.strict, NULL,                                       \
+        "Fail rather than compile (KILN_STRICT)"                                                   \
   }
 
 // `flags` ends in an entry with no name; the flags that every verb has are added.
@@ -125,6 +143,7 @@ json_t *json_of_params(const char *const *params);
 
 // NULL for other languages than HIP.
 const char *dialect_name(const kiln_code *code);
+const char *origin_name(const kiln_code *code);
 json_t *json_of_entry(const kiln_entry *entry);
 json_t *json_of_code(const kiln_code *code);
 json_t *json_of_device(const kiln_device *device);

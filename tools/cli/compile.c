@@ -34,8 +34,9 @@ static void print_outcome(const command *call, const kiln_code *code) {
   }
   print_text(stderr, code->log);
   printf("%s %.12s for %s, %zu bytes%s\n",
-         code->origin == KILN_ORIGIN_COMPILED ? "compiled" : "cached", code->entry->key,
-         code->entry->target, code->size,
+         (const char *const[]){"compiled", "cached", "cached",
+                               "from a pack:", "from the remote:"}[code->origin],
+         code->entry->key, code->entry->target, code->size,
          code->dialect == KILN_DIALECT_STANDARD ? ", standard dialect" : "");
   for (size_t i = 0; i < code->kernel_count; i++) {
     fputs("  ", stdout);

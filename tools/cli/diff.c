@@ -50,7 +50,7 @@ static void add_files(json_t *fields, const kiln_sources *sources) {
   unsigned mixed = 0;
   for (size_t i = 0; i < sources->count; i++) {
     const kiln_source *file = &sources->files[i];
-    if (file->text) {
+    if (*file->name != '/') {
       add(fields, i ? "header" : "", i ? file->name : "source",
           json_sprintf("%.*s", SHORT_HASH, file->hash));
     } else {
@@ -146,7 +146,7 @@ static void compare(const command *call, const kiln_code *const *codes,
 }
 
 int run_diff(command *call) {
-  parse_arguments(call, (const flag[]){{0}});
+  parse_arguments(call, (const flag[]){INSPECT_PACK_FLAG(call), {0}});
   kiln_error *error = NULL;
   const kiln_code *codes[2];
   const kiln_sources *sources[2];

@@ -1,5 +1,6 @@
 #include "cli.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { TARGETS_WIDTH = 80 };
@@ -41,6 +42,37 @@ static void print_setup(const kiln_setup *setup) {
   putchar('\n');
   print_field("cache", *setup->cache_file ? setup->cache_file : "none");
   if (setup->cache_problem) print_field("  problem", setup->cache_problem);
+  for (const kiln_pack_status *each = setup->packs; each && each < setup->packs + setup->pack_count;
+       each++) {
+    print_field("pack", each->path);
+    if (each->problem) print_field("  unused", each->problem);
+    if (each->usable)
+      printf("  %" PRIu64 " of its %" PRIu64 " entries can serve here\n", each->usable,
+             each->entries);
+  }
+  if (setup->strict) print_field("strict", "a miss is an error");
+  print_field("remote", !setup->remote ? "none" : *setup->remote ? setup->remote : "set");
+  if (setup->remote_problem) print_field("  problem", setup->remote_problem);
+}
+
+static json_t *json_of_sources_of_code(const kiln_setup *setup) {
+  json_t *packs = json_array();
+  for (size_t i = 0; i < setup->pack_count; i++) {
+    const kiln_pack_status *each = &setup->packs[i];
+    json_array_append_new(packs,
+                          json_pack("{so so sI sI}", "path", json_of_text(each->path), "problem",
+                                    json_of_text(each->problem), "entries",
+                                    (json_int_t)each->entries, "usable", (json_int_t)each->usable));
+  }
+  return json_pack("{so sb s{so so}}", "packs", packs, "strict", setup->strict, "remote", "address",
+                   json_of_text(setup->remote), "problem", json_of_text(setup->remote_problem));
+}
+
+// With packs that all serve, a machine needs neither a toolchain nor a cache.
+static bool is_healthy(const kiln_setup *setup, bool compiles) {
+  for (size_t i = 0; i < setup->pack_count; i++)
+    if (setup->packs[i].problem) return false;
+  return !setup->remote_problem && (setup->pack_count || (compiles && !setup->cache_problem));
 }
 
 static json_t *json_of_setup(const kiln_setup *setup, bool healthy) {
@@ -73,7 +105,7 @@ static json_t *report_devices(const command *call) {
 }
 
 int run_doctor(command *call) {
-  parse_arguments(call, (const flag[]){{0}});
+  parse_arguments(call, (const flag[]){USE_PACKS_FLAGS(call), {0}});
   kiln_error *error = NULL;
   call->k = kiln_open(&call->options, &error);
   const kiln_setup *setup = kiln_get_setup(call->k, &error);
@@ -84,8 +116,9 @@ int run_doctor(command *call) {
   const char *first = json_string_value(json_object_get(json_array_get(devices, 0), "target"));
   const bool compiles =
       first && *first == 's' ? setup->nvrtc_version != NULL : !setup->toolchain_problem;
-  const bool healthy = compiles && !setup->cache_problem;
+  const bool healthy = is_healthy(setup, compiles);
   json_t *report = json_of_setup(setup, healthy);
+  json_object_update_new(report, json_of_sources_of_code(setup));
   json_object_update_new(report, json_pack("{so s{ss? so}}", "devices", devices, "nvrtc", "version",
                                            setup->nvrtc_version, "targets",
                                            json_of_list(setup->nvrtc_processors)));

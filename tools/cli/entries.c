@@ -10,6 +10,10 @@ const char *dialect_name(const kiln_code *code) {
                                                 : NULL;
 }
 
+const char *origin_name(const kiln_code *code) {
+  return (const char *const[]){"compiled", "cache", "cache", "pack", "remote"}[code->origin];
+}
+
 json_t *json_of_entry(const kiln_entry *entry) {
   return json_pack("{so so so so sI so sI sI sf}", "key", json_of_text(entry->key), "kernel",
                    json_of_text(entry->kernel), "target", json_of_text(entry->target), "params",
@@ -45,8 +49,7 @@ json_t *json_of_code(const kiln_code *code) {
   for (size_t i = 0; i < code->kernel_count; i++)
     json_array_append_new(kernels, json_of_kernel(code, code->kernels[i]));
   json_object_update_new(value,
-                         json_pack("{ss ss? si so so so so}", "origin",
-                                   code->origin == KILN_ORIGIN_COMPILED ? "compiled" : "cache",
+                         json_pack("{ss ss? si so so so so}", "origin", origin_name(code),
                                    "dialect", dialect_name(code), "calls", code->calls, "options",
                                    json_of_list(code->options), "files", json_of_list(code->files),
                                    "log", json_of_text(code->log), "kernels", kernels));

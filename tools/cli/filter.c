@@ -45,7 +45,7 @@ bool parse_filter(command *call, const flag *more, kiln_filter *filter) {
           {"smaller-than", 0, FLAG_TEXT, &smaller, "SIZE", "With less"},
           {0}},
       more);
-  *filter = *KILN_FILTER(.key = call->operands[0], .kernel = only(call, "--kernel", kernel),
+  *filter = *KILN_FILTER(.kernel = only(call, "--kernel", kernel),
                          .target = only(call, "--target", target), .params = params.items,
                          .toolchain = only(call, "--toolchain", toolchain),
                          .older_than = parse_age(call, "--older-than", older),
@@ -54,6 +54,6 @@ bool parse_filter(command *call, const flag *more, kiln_filter *filter) {
                          .larger_than = parse_size(call, "--larger-than", larger),
                          .smaller_than = parse_size(call, "--smaller-than", smaller));
   if (smaller && !filter->smaller_than) exit(fail(call, EXIT_USAGE, "nothing is smaller than 0"));
-  return filter->key || kernel.count || target.count || params.count || toolchain.count || older ||
-         newer || unused || filter->larger_than || smaller;
+  return kernel.count || target.count || params.count || toolchain.count || older || newer ||
+         unused || filter->larger_than || smaller;
 }

@@ -25,8 +25,11 @@ static bool measure_row(void *user, const kiln_entry *entry) {
   return ++table->count < ROWS_MEASURED && table->count != table->limit;
 }
 
-static void print_age(double seconds) {
-  if (seconds < 120)
+static void print_age(time_t now, time_t then) {
+  const double seconds = difftime(now, then);
+  if (!then)
+    printf("%5s", "-");
+  else if (seconds < 120)
     printf("%4.0fs", seconds > 0 ? seconds : 0);
   else if (seconds < 7200)
     printf("%4.0fm", seconds / 60);
@@ -42,9 +45,9 @@ static bool print_row(void *user, const kiln_entry *entry) {
   print_cell(entry->kernel, table->kernel_width);
   print_cell(entry->target, table->target_width);
   printf("%8zu ", entry->size);
-  print_age(difftime(table->now, entry->created));
+  print_age(table->now, entry->created);
   putchar(' ');
-  print_age(difftime(table->now, entry->used));
+  print_age(table->now, entry->used);
   fputs(*entry->params ? "  " : "", stdout);
   print_list(stdout, entry->params, " ");
   return putchar('\n') != EOF && ++table->count != table->limit;
@@ -95,6 +98,7 @@ int run_list(command *call) {
                       "age (default), used, size, kernel, target, params or param:NAME"},
                      {"reverse", 'r', FLAG_SWITCH, &reverse, NULL, "Newest, largest or last first"},
                      {"limit", 'n', FLAG_TEXT, &most, "N", "Only the first N"},
+                     INSPECT_PACK_FLAG(call),
                      {0}},
       &filter);
   parse_order(call, order, &filter);
@@ -109,7 +113,10 @@ int run_list(command *call) {
     // An error after the array has begun goes to standard error alone: one value was promised.
     if (array.count) call->json = false;
   } else {
-    print_table(call->k, &filter, limit, filtered ? "No entry matches." : "The cache is empty.",
+    print_table(call->k, &filter, limit,
+                filtered                     ? "No entry matches."
+                : call->options.inspect_pack ? "The pack is empty."
+                                             : "The cache is empty.",
                 &error);
   }
   return error ? fail_with(call, &error) : EXIT_OK;

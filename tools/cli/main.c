@@ -29,6 +29,8 @@ static const verb verbs[] = {
     {"verify", {NULL}, false, "Check the cache for damage", run_verify},
     {"prune", {NULL}, false, "Delete the least recently used of the entries chosen", run_prune},
     {"remove", {"[KEY]"}, false, "Delete one entry, or all that are chosen", run_remove},
+    {"export", {"PACK"}, false, "Write the entries chosen to a pack", run_export},
+    {"import", {"PACK..."}, false, "Add packs to the cache, or merge them into one", run_import},
     {"doctor",
      {NULL},
      false,

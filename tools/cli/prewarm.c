@@ -2,6 +2,7 @@
 #include "progress_bar.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct prewarming {
@@ -98,16 +99,30 @@ static void end_by_interruption(command *call) {
   raise(interruption);
 }
 
-int run_prewarm(command *call) {
+static void parse_shard(command *call, const char *text, kiln_prewarm_options *options) {
+  char *slash = NULL, *end = NULL;
+  const unsigned long shard = strtoul(text, &slash, 10),
+                      count = *slash == '/' ? strtoul(slash + 1, &end, 10) : 0;
+  if (!shard || shard > count || *end || count != (unsigned)count)
+    exit(fail(call, EXIT_USAGE, "--shard takes I/N with I from 1 to N, such as 3/8, not '%s'",
+              text));
+  options->shard = (unsigned)shard;
+  options->shard_count = (unsigned)count;
+}
+
+static kiln_prewarm_options parse_options(command *call) {
   list targets;
-  const char *jobs = NULL, *timeout = NULL;
-  bool dry_run = false;
+  kiln_prewarm_options options = *KILN_PREWARM(.on_progress = on_progress);
+  const char *jobs = NULL, *timeout = NULL, *shard = NULL;
   parse_arguments(
       call,
       (const flag[]){
           {"target", 't', FLAG_LIST, &targets, "ID", "In place of the manifest's; repeat for more"},
           {"jobs", 'j', FLAG_TEXT, &jobs, "N", "Compilers at once (default: the usable CPUs)"},
-          {"dry-run", 0, FLAG_SWITCH, &dry_run, NULL, "List what would be compiled"},
+          {"dry-run", 0, FLAG_SWITCH, &options.dry_run, NULL, "List what would be compiled"},
+          {"shard", 0, FLAG_TEXT, &shard, "I/N", "Only part I of N, counted from 1"},
+          {"pack", 0, FLAG_TEXT, &options.pack, "FILE", "Write the variants to a pack too"},
+          {"sources", 0, FLAG_SWITCH, &options.pack_sources, NULL, "Put the sources in that pack"},
           {"timeout", 0, FLAG_TEXT, &timeout, "SECONDS",
            "The limit for each variant (default 600)"},
           TARGET_RULES_FLAG(call),
@@ -116,20 +131,28 @@ int run_prewarm(command *call) {
   call->options.workers = (unsigned)parse_positive(call, "--jobs", jobs, true);
   // No entry is asked for twice, so none is worth holding in memory.
   call->options.memory_limit = 1;
-  const double limit = parse_positive(call, "--timeout", timeout, false);
+  options.timeout_seconds = parse_positive(call, "--timeout", timeout, false);
+  options.targets = targets.items;
+  if (shard) parse_shard(call, shard, &options);
+  if (options.pack_sources && !options.pack)
+    exit(fail(call, EXIT_USAGE, "--sources goes with --pack"));
+  return options;
+}
+
+int run_prewarm(command *call) {
+  kiln_prewarm_options options = parse_options(call);
 
   prewarming state = {call, progress_bar_start(), json_array(), json_array(), json_object()};
   kiln_error *error = NULL;
   catch_interruptions();
   call->k = kiln_open(&call->options, &error);
-  const kiln_counts counts = kiln_prewarm(call->k,
-                                          KILN_PREWARM(.targets = targets.items, .dry_run = dry_run,
-                                                       .timeout_seconds = limit,
-                                                       .on_progress = on_progress, .user = &state),
-                                          &error);
+  options.user = &state;
+  const kiln_counts counts = kiln_prewarm(call->k, &options, &error);
   progress_bar_erase(&state.bar);
   if (kiln_error_status(error) == KILN_ERROR_CANCELLED) kiln_error_clear(&error);
-  if (!error) print_summary(&state, &counts, dry_run);
+  if (!error) print_summary(&state, &counts, options.dry_run);
+  if (options.pack && counts.failed)
+    fputs("kiln: the pack is not written, since it would not be whole\n", stderr);
   json_decref(state.failures);
   json_decref(state.missing);
   json_decref(state.logs_shown);

@@ -25,9 +25,11 @@ static bool count_entry(void *user, const kiln_entry *entry) {
 int run_remove(command *call) {
   bool all = false;
   kiln_filter filter;
-  if (parse_filter(
-          call, (const flag[]){{"all", 0, FLAG_SWITCH, &all, NULL, "Every entry and prelude"}, {0}},
-          &filter) == all)
+  const bool filtered = parse_filter(
+      call, (const flag[]){{"all", 0, FLAG_SWITCH, &all, NULL, "Every entry and prelude"}, {0}},
+      &filter);
+  filter.key = call->operands[0];
+  if ((filtered || filter.key) == all)
     return fail(call, EXIT_USAGE,
                 "remove takes a key or filters, or else --all; see 'kiln remove --help'");
   kiln_error *error = NULL;

@@ -32,6 +32,7 @@ const char *parse_request(command *call, kiln_request *request) {
           {"output", 'o', FLAG_TEXT, &output, "FILE", "Write the code object here"},
           {"manifest", 0, FLAG_TEXT, &call->options.manifest, "FILE",
            "Take FILE's kernel of that name in place of a source"},
+          USE_PACKS_FLAGS(call),
           TARGET_RULES_FLAG(call),
           {0}});
   if (targets.count > 1)

@@ -36,6 +36,7 @@ int run_run(command *call) {
                 {"arg", 'a', FLAG_LIST, &values, "NAME=VALUE",
                  "A scalar argument, such as a size; repeat for more"},
                 {"device", 0, FLAG_TEXT, &index, "N", "The device to use (default 0)"},
+                USE_PACKS_FLAGS(call),
                 TARGET_RULES_FLAG(call),
                 {0}});
   char *end = NULL;

@@ -27,8 +27,9 @@ static void print_occupancy(const kiln_code *code, const kiln_metadata *kernel) 
 static void print_files(const kiln_sources *sources) {
   size_t of_system = 0;
   for (size_t i = 0; i < sources->count; i++) {
-    of_system += !sources->files[i].text;
-    if (sources->files[i].text) print_field(i ? "" : "files", sources->files[i].name);
+    const bool is_system = *sources->files[i].name == '/';
+    of_system += is_system;
+    if (!is_system) print_field(i ? "" : "files", sources->files[i].name);
   }
   if (!of_system) return;
   print_label("");
@@ -47,7 +48,10 @@ static void print_details(const kiln_code *code, const kiln_sources *sources) {
   if (dialect_name(code)) print_field("dialect", dialect_name(code));
   print_list_field("parameters", entry->params, " ");
   print_label("code");
-  printf("%zu bytes, compiled on %s in %.2f s\n", code->size, date, entry->compile_seconds);
+  printf("%zu bytes", code->size);
+  if (entry->compile_seconds > 0)
+    printf(", compiled on %s in %.2f s", date, entry->compile_seconds);
+  putchar('\n');
   print_field("toolchain", entry->toolchain);
   print_list_field("options", code->options, " ");
   print_files(sources);
@@ -114,13 +118,18 @@ int run_show(command *call) {
           {"log", 0, FLAG_SWITCH, &wanted.log, NULL, "Print the compiler's log"},
           {"disassembly", 0, FLAG_SWITCH, &wanted.disassembly, NULL, "Print the instructions"},
           {"output", 'o', FLAG_TEXT, &output, "FILE", "Write the code object here"},
+          INSPECT_PACK_FLAG(call),
           {0}});
   kiln_error *error = NULL;
   call->k = kiln_open(&call->options, &error);
   const kiln_code *code = kiln_find(call->k, call->operands[0], &error);
   const kiln_sources *sources = kiln_get_sources(call->k, code, &error);
   char *disassembly = wanted.disassembly ? kiln_disassemble(call->k, code, &error) : NULL;
-  const int status = error ? fail_with(call, &error) : write_code(call, code, output);
+  const int status = error ? fail_with(call, &error)
+                     : wanted.source && !sources->files->text
+                         ? fail(call, EXIT_FAILED,
+                                "its source is not stored; a pack has sources only with --sources")
+                         : write_code(call, code, output);
   if (status == EXIT_OK)
     (call->json ? print_as_json : print_as_text)(code, sources, wanted, disassembly);
   free(disassembly);

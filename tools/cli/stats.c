@@ -4,7 +4,7 @@
 
 // Each is an object of counts.
 typedef struct breakdown {
-  json_t *targets, *toolchains, *misses, *faults;
+  json_t *targets, *toolchains, *hits_from, *misses, *faults;
 } breakdown;
 
 static void count_in(json_t *counts, const char *name) {
@@ -53,6 +53,7 @@ static void print_usage(const kiln_usage *usage, const breakdown *by) {
            100 * (double)usage->hits / ((double)usage->hits + (double)misses),
            usage->saved_seconds);
   putchar('\n');
+  print_parts(by->hits_from, "from ");
   print_label("misses");
   printf("%lld\n", misses);
   print_parts(by->misses, "");
@@ -80,25 +81,28 @@ static void print_stats(const kiln_stats *stats, const breakdown *by) {
 }
 
 static json_t *json_of_stats(const kiln_stats *stats, const breakdown *by) {
-  return json_pack("{so sI sI sI sI sO sO sI sI sf sI sf sO sI sO}", "cache_file",
-                   json_of_text(stats->cache_file), "file_bytes", (json_int_t)stats->file_bytes,
-                   "limit_bytes", (json_int_t)stats->cache_limit, "entries",
-                   (json_int_t)stats->entries, "code_bytes", (json_int_t)stats->code_bytes,
-                   "targets", by->targets, "toolchains", by->toolchains, "preludes",
-                   (json_int_t)stats->preludes, "prelude_bytes", (json_int_t)stats->prelude_bytes,
-                   "compile_seconds", stats->compile_seconds, "hits", (json_int_t)stats->usage.hits,
-                   "saved_seconds", stats->usage.saved_seconds, "misses", by->misses, "evictions",
-                   (json_int_t)stats->usage.evictions, "faults", by->faults);
+  return json_pack(
+      "{so sI sI sI sI sO sO sI sI sf sI sO sf sO sI sO}", "cache_file",
+      json_of_text(stats->cache_file), "file_bytes", (json_int_t)stats->file_bytes, "limit_bytes",
+      (json_int_t)stats->cache_limit, "entries", (json_int_t)stats->entries, "code_bytes",
+      (json_int_t)stats->code_bytes, "targets", by->targets, "toolchains", by->toolchains,
+      "preludes", (json_int_t)stats->preludes, "prelude_bytes", (json_int_t)stats->prelude_bytes,
+      "compile_seconds", stats->compile_seconds, "hits", (json_int_t)stats->usage.hits, "hits_from",
+      by->hits_from, "saved_seconds", stats->usage.saved_seconds, "misses", by->misses, "evictions",
+      (json_int_t)stats->usage.evictions, "faults", by->faults);
 }
 
 int run_stats(command *call) {
-  parse_arguments(call, (const flag[]){{0}});
+  parse_arguments(call, (const flag[]){INSPECT_PACK_FLAG(call), {0}});
   kiln_error *error = NULL;
   kiln_stats stats = {.struct_size = sizeof stats};
-  breakdown by = {json_object(), json_object(), json_object(), json_object()};
+  breakdown by = {json_object(), json_object(), json_object(), json_object(), json_object()};
   call->k = kiln_open(&call->options, &error);
   kiln_get_stats(call->k, &stats, &error);
   kiln_list(call->k, count_entry, &by, &error);
+  json_object_update_new(by.hits_from,
+                         json_pack("{sI sI}", "pack", (json_int_t)stats.usage.pack_hits, "remote",
+                                   (json_int_t)stats.usage.remote_hits));
   for (kiln_cause cause = 0; kiln_cause_name(cause); cause++)
     json_object_set_new(by.misses, kiln_cause_name(cause),
                         json_integer((json_int_t)stats.usage.misses[cause]));
@@ -107,6 +111,6 @@ int run_stats(command *call) {
                         json_integer((json_int_t)stats.usage.faults[fault]));
   if (!error && !call->json) print_stats(&stats, &by);
   if (!error && call->json) print_json(json_of_stats(&stats, &by));
-  json_decref(json_pack("[oooo]", by.targets, by.toolchains, by.misses, by.faults));
+  json_decref(json_pack("[ooooo]", by.hits_from, by.targets, by.toolchains, by.misses, by.faults));
   return error ? fail_with(call, &error) : EXIT_OK;
 }

@@ -15,10 +15,11 @@ static void note_problem(void *user, const char *problem) {
     print_field("damaged", problem);
 }
 
-static void print_verdict(kiln_verdict verdict, bool repair) {
+static void print_verdict(kiln_verdict verdict, bool repair, bool is_pack) {
   printf("%" PRIu64 " entries and %" PRIu64 " preludes are intact. ", verdict.entries,
          verdict.preludes);
   puts(!verdict.problems ? "Nothing is damaged."
+       : is_pack         ? "Build or copy the pack again."
        : repair          ? "The rest is removed."
                          : "'kiln verify --repair' removes what is damaged.");
 }
@@ -27,6 +28,7 @@ int run_verify(command *call) {
   bool repair = false;
   parse_arguments(call, (const flag[]){{"repair", 0, FLAG_SWITCH, &repair, NULL,
                                         "Remove what is damaged, and keep the rest"},
+                                       INSPECT_PACK_FLAG(call),
                                        {0}});
   verifying state = {call, json_array()};
   kiln_error *error = NULL;
@@ -34,7 +36,7 @@ int run_verify(command *call) {
   const kiln_verdict verdict = kiln_verify(
       call->k, KILN_VERIFY(.repair = repair, .on_problem = note_problem, .user = &state), &error);
   const bool sound = repair || !verdict.problems;
-  if (!error && !call->json) print_verdict(verdict, repair);
+  if (!error && !call->json) print_verdict(verdict, repair, call->options.inspect_pack);
   if (!error && call->json)
     print_json(json_pack("{sb sI sI sO}", "ok", sound, "entries", (json_int_t)verdict.entries,
                          "preludes", (json_int_t)verdict.preludes, "problems", state.problems));

@@ -1,7 +1,9 @@
 #include "cli.h"
 
-static void print_as_json(const kiln_explanation *answer) {
-  json_t *differences = json_array();
+static json_t *json_of_explanation(const kiln_explanation *answer) {
+  json_t *differences = json_array(), *packs = json_array();
+  for (size_t i = 0; i < answer->pack_count; i++)
+    json_array_append_new(packs, json_of_explanation(answer->packs[i]));
   for (size_t i = 0; i < answer->difference_count; i++) {
     const kiln_difference *each = &answer->differences[i];
     json_array_append_new(differences,
@@ -9,10 +11,11 @@ static void print_as_json(const kiln_explanation *answer) {
                                     json_of_text(each->name), "was", json_of_text(each->was), "now",
                                     json_of_text(each->now)));
   }
-  print_json(json_pack(
-      "{sb so ss? so so}", "hit", answer->hit, "problem", json_of_text(answer->problem), "cause",
-      answer->hit ? NULL : kiln_cause_name(answer->cause), "entry",
-      answer->entry ? json_of_entry(answer->entry) : json_null(), "differences", differences));
+  return json_pack("{sb so ss? so so so so}", "hit", answer->hit, "problem",
+                   json_of_text(answer->problem), "cause",
+                   answer->hit ? NULL : kiln_cause_name(answer->cause), "entry",
+                   answer->entry ? json_of_entry(answer->entry) : json_null(), "differences",
+                   differences, "pack", json_of_text(answer->pack), "packs", packs);
 }
 
 static void print_difference(const kiln_difference *each) {
@@ -32,6 +35,7 @@ static void print_difference(const kiln_difference *each) {
 }
 
 static void print_as_text(const kiln_explanation *answer) {
+  if (answer->pack) print_list(stdout, KILN_LIST("pack ", answer->pack, ": "), "");
   if (answer->problem) {
     print_list(stdout, KILN_LIST("miss: ", answer->problem, "\n"), "");
     return;
@@ -53,7 +57,11 @@ int run_why(command *call) {
   call->k = kiln_open(&call->options, &error);
   const kiln_explanation *answer = kiln_why(call->k, &request, &error);
   if (!answer) return fail_with(call, &error);
-  (call->json ? print_as_json : print_as_text)(answer);
+  if (call->json)
+    print_json(json_of_explanation(answer));
+  else
+    print_as_text(answer);
+  for (size_t i = 0; !call->json && i < answer->pack_count; i++) print_as_text(answer->packs[i]);
   kiln_explanation_free(answer);
   return EXIT_OK;
 }

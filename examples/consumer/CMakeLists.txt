@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.21)
+project(consumer C)
+
+if(KILN_GIT)
+  include(FetchContent)
+  FetchContent_Declare(kiln GIT_REPOSITORY "${KILN_GIT}" GIT_TAG main)
+  FetchContent_MakeAvailable(kiln)
+else()
+  find_package(kiln 0.1 REQUIRED)
+endif()
+
+add_executable(consumer main.c)
+target_link_libraries(consumer PRIVATE kiln::kiln)
+kiln_embed_sources(consumer NAME kernel_files FILES kernels)
+
+add_executable(consumer-static main.c)
+target_link_libraries(consumer-static PRIVATE kiln::static)
+kiln_embed_sources(consumer-static NAME kernel_files FILES kernels)
+kiln_copy_worker(consumer-static)
+
+if(PACK_URL)
+  kiln_add_pack(pack OUTPUT kernels.pack URL "${PACK_URL}" SHA256 "${PACK_SHA256}")
+else()
+  kiln_add_pack(pack OUTPUT kernels.pack MANIFEST kernels/kernels.yaml)
+endif()
