@@ -10,6 +10,7 @@ static void before_fork(void) {
   pthread_mutex_lock(&lock);
   kiln *k = NULL;
   DL_FOREACH(open_handles, k) {
+    pthread_mutex_lock(&k->recent.lock);
     shortcuts_lock(&k->shortcuts);
     pthread_mutex_lock(&k->lock);
     pool_before_fork(&k->workers);
@@ -30,6 +31,7 @@ static void after_fork(bool in_child) {
     }
     pthread_mutex_unlock(&k->lock);
     shortcuts_unlock(&k->shortcuts);
+    pthread_mutex_unlock(&k->recent.lock);
   }
   pthread_mutex_unlock(&lock);
 }

@@ -61,6 +61,8 @@ static bool set_up(kiln *k, kiln_options *options, kiln_error **error) {
   const char *prefix = given_or_from(options->rocm, "KILN_ROCM");
   const char *cuda = given_or_from(options->cuda, "KILN_CUDA");
   k->log = logger_from(options);
+  k->recent.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+  k->given.recent = &k->recent;
   k->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
   k->toolchains[PLATFORM_AMD].prefix = prefix ? path_absolute(memory, prefix) : NULL;
   k->toolchains[PLATFORM_NVIDIA].prefix = cuda ? path_absolute(memory, cuda) : NULL;
@@ -110,6 +112,7 @@ void kiln_close(kiln *k) {
   fork_unwatch(k);
   shortcuts_clear(&k->shortcuts);
   store_free(&k->cache);
+  recent_files_free(&k->recent);
   arena_free(&k->memory);
 }
 

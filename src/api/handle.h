@@ -20,6 +20,7 @@ struct kiln {
   arena memory; // guarded by `lock` once the handle is open
   logger log;
   resolve_context given;
+  recent_files recent;
   bool strict;
   const char *worker_program;
   uint64_t worker_memory;

@@ -174,7 +174,10 @@ void folder_remove(const char *path) {
 
 const char *path_join(arena *memory, const char *folder, const char *path) {
   if (*path == '/' || !*folder) return arena_text(memory, path);
-  return arena_format(memory, "%s%s%s", folder, *path_name(folder) ? "/" : "", path);
+  char *joined = arena_alloc(memory, strlen(folder) + strlen(path) + 2);
+  if (!joined) return "";
+  stpcpy(stpcpy(stpcpy(joined, folder), *path_name(folder) ? "/" : ""), path);
+  return joined;
 }
 
 const char *path_working_directory(arena *memory) {

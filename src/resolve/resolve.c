@@ -44,7 +44,8 @@ static bool resolve_target(job *to, const char *id, const manifest_kernel *kerne
 }
 
 static bool set_param(job *to, const char *given, bool declared_only, kiln_error **error) {
-  const char *param = arena_format(&to->memory, strchr(given, '=') ? "%s" : "%s=1", given);
+  const char *param = strchr(given, '=') ? arena_text(&to->memory, given)
+                                         : arena_format(&to->memory, "%s=1", given);
   if (!arena_check(&to->memory, error) || !param_check(param, error)) return false;
   const size_t name_size = identifier_size(param);
   const char **earlier = params_find(to->params, param, name_size);
@@ -147,8 +148,10 @@ static bool resolve_options(job *to, const kiln_request *request, const manifest
   return true;
 }
 
-static bool resolve_into(job *to, const kiln_request *request, const manifest *kernels,
-                         target_rules rules, kiln_error **error) {
+static bool resolve_into(job *to, const kiln_request *request, const resolve_context *given,
+                         kiln_error **error) {
+  const manifest *kernels = given->kernels;
+  to->embedded = given->embedded;
   if (!check_request(request, error)) return false;
   if (request->kernel && !kernels)
     return FAIL(error, KILN_ERROR_INPUT, "kernel '%s' is asked for, but kiln has no manifest",
@@ -156,9 +159,9 @@ static bool resolve_into(job *to, const kiln_request *request, const manifest *k
   const manifest_kernel *kernel =
       request->kernel ? manifest_find(kernels, request->kernel, error) : NULL;
   if (*error || !resolve_target(to, request->target, kernel, error) ||
-      !sources_resolve(to, request, kernel, error) || !resolve_params(to, request, kernel, error) ||
-      !resolve_entries(to, request, kernel, error) ||
-      !resolve_options(to, request, kernel, rules, error))
+      !sources_resolve(to, request, kernel, given->recent, error) ||
+      !resolve_params(to, request, kernel, error) || !resolve_entries(to, request, kernel, error) ||
+      !resolve_options(to, request, kernel, given->rules, error))
     return false;
   to->kernel = listed_name(to, kernel);
   to->timeout_seconds =
@@ -170,9 +173,8 @@ job *resolve_request(const kiln_request *request, const resolve_context *given,
                      kiln_error **error) {
   job *resolved = job_new();
   if (!resolved) error_set_no_memory(error);
-  if (resolved) resolved->embedded = given->embedded;
-  if (resolved && resolve_into(resolved, request, given->kernels, given->rules, error))
-    return resolved;
+
+  if (resolved && resolve_into(resolved, request, given, error)) return resolved;
   job_release(resolved);
   return NULL;
 }

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "resolve/manifest.h"
+#include "resolve/recent_files.h"
 #include "resolve/target_rules.h"
 
 typedef struct resolve_context {
   const manifest *kernels; // may be NULL
   target_rules rules;
   source_files embedded; // must outlive the jobs
+  recent_files *recent;  // may be NULL
 } resolve_context;
 
 // Returns a sealed job that points into neither the request nor the manifest.

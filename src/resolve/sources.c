@@ -38,14 +38,14 @@ static bool read_embedded(job *to, const job_root *file, buffer *text, kiln_erro
   return !text->failed || FAIL_NO_MEMORY(error);
 }
 
-static bool read_source(job *to, const job_root *folder, const char *path, kiln_error **error) {
+static bool read_source(job *to, const job_root *folder, const char *path, recent_files *recent,
+                        kiln_error **error) {
   arena *memory = &to->memory;
   const job_root file = options_locate(to, folder, path);
   buffer text = {0};
-  if (path_is_embedded(file.path)
-          ? read_embedded(to, &file, &text, error)
-          : file_read_stamped(*folder->path ? file.path : path, FILE_SIZE_LIMIT, &text,
-                              &to->source_stamp, error))
+  if (path_is_embedded(file.path) ? read_embedded(to, &file, &text, error)
+                                  : recent_files_read(recent, *folder->path ? file.path : path,
+                                                      &text, &to->source_stamp, error))
     to->source.text = keep_text(memory, buffer_bytes(&text));
   if (text_starts_any(buffer_text(&text), KILN_LIST("\xFF\xFE", "\xFE\xFF")))
     error_set(error, KILN_ERROR_INPUT, "%s is saved as UTF-16; save it as UTF-8", file.shown);
@@ -56,8 +56,9 @@ static bool read_source(job *to, const job_root *folder, const char *path, kiln_
   return !*error;
 }
 
-static bool read_kernel_source(job *to, const manifest_kernel *kernel, kiln_error **error) {
-  if (read_source(to, &kernel->settings.folder, kernel->source, error)) return true;
+static bool read_kernel_source(job *to, const manifest_kernel *kernel, recent_files *recent,
+                               kiln_error **error) {
+  if (read_source(to, &kernel->settings.folder, kernel->source, recent, error)) return true;
   error_add_context(error, "%s", kernel->source_place);
   return false;
 }
@@ -100,10 +101,11 @@ static bool take_headers(job *to, const kiln_header *headers, kiln_error **error
 }
 
 bool sources_resolve(job *to, const kiln_request *request, const manifest_kernel *kernel,
-                     kiln_error **error) {
-  const bool read = kernel          ? read_kernel_source(to, kernel, error)
-                    : request->file ? read_source(to, &(job_root){"", ""}, request->file, error)
-                                    : take_source(to, request, error);
+                     recent_files *recent, kiln_error **error) {
+  const bool read = kernel ? read_kernel_source(to, kernel, recent, error)
+                    : request->file
+                        ? read_source(to, &(job_root){"", ""}, request->file, recent, error)
+                        : take_source(to, request, error);
   if (!read || !check_name("source", to->source.name, error)) return false;
   to->language = request->language ? request->language : language_of(to->source.name);
   return take_headers(to, request->headers, error);
@@ -111,7 +113,7 @@ bool sources_resolve(job *to, const kiln_request *request, const manifest_kernel
 
 bool sources_check(const manifest_kernel *kernel, source_files embedded, kiln_error **error) {
   job trial = {.embedded = embedded};
-  const bool readable = read_kernel_source(&trial, kernel, error);
+  const bool readable = read_kernel_source(&trial, kernel, NULL, error);
   arena_free(&trial.memory);
   return readable;
 }

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "resolve/manifest.h"
+#include "resolve/recent_files.h"
 
 kiln_language language_of(const char *name);
 // Sets the source, its root, the language and the headers. `kernel` may be NULL.
 bool sources_resolve(job *to, const kiln_request *request, const manifest_kernel *kernel,
-                     kiln_error **error);
+                     recent_files *recent, kiln_error **error);
 // Checks that a manifest kernel's source can be read.
 bool sources_check(const manifest_kernel *kernel, source_files embedded, kiln_error **error);

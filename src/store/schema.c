@@ -104,8 +104,8 @@ int schema_check_pack(sqlite3 *connection, const char **refusal) {
   else if (status == SQLITE_OK && version > PACK_VERSION)
     *refusal = "a newer kiln wrote it";
   if (status != SQLITE_OK || *refusal) return status;
-  status = run(connection,
-               "PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0; PRAGMA temp_store = MEMORY");
+  status = run(connection, "PRAGMA cell_size_check = ON; PRAGMA cache_size = 48; PRAGMA mmap_size "
+                           "= 0; PRAGMA temp_store = MEMORY");
   if (status == SQLITE_OK)
     status = sqlite3_exec(connection, "SELECT sql FROM sqlite_master WHERE sql NOT NULL",
                           count_known_table, &tables, NULL);

@@ -77,7 +77,13 @@ entry *store_find_in_memory(store *cache, const job *request, const digest *job_
 entry *store_find_in_packs(store *cache, const job *request, const toolchain *tools,
                            const digest *job_key) {
   entry *found = packs_find(cache->packs, request, tools, job_key, &cache->files);
-  if (found) memory_cache_put(&cache->memory, job_key, found);
+  // Most code is asked for once, and new memory for it would cost more than the hit.
+  const unsigned bit = 1U << (job_key->bytes[2] & 7);
+  if (found && atomic_fetch_or(&cache->asked_of_packs[(job_key->bytes[0] << 8 | job_key->bytes[1]) %
+                                                      sizeof cache->asked_of_packs],
+                               bit) &
+                   bit)
+    memory_cache_put(&cache->memory, job_key, found);
   return found;
 }
 

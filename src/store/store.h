@@ -13,6 +13,7 @@ typedef struct store {
   memory_cache memory;
   file_hashes files;
   packs packs;
+  atomic_uchar asked_of_packs[4096]; // a bit for each key, which others may share
   remote fleet;
   usage_log usage;
 } store;

@@ -63,7 +63,7 @@ double time_two_peers(const char *hiprtc, const peer_job *jobs, int count) {
 
 bool report(const char *what, double peer_seconds, double kiln_seconds, double target) {
   const double ratio = peer_seconds / kiln_seconds;
-  printf("%-38s %9.1f %9.1f %6.1fx", what, 1e3 * peer_seconds, 1e3 * kiln_seconds, ratio);
+  printf("%-42s %9.2f %9.2f %6.2fx", what, 1e3 * peer_seconds, 1e3 * kiln_seconds, ratio);
   if (target > 0) printf(" %5.0fx%s", target, ratio >= target ? "" : "  MISSED");
   putchar('\n');
   fflush(stdout);
@@ -92,7 +92,7 @@ int main(int argc, char **argv) {
   use_new_cache();
   const char *hiprtc = find_hiprtc(NULL), *comgr_3 = argc > 1 ? find_hiprtc(argv[1]) : NULL;
   require(hiprtc != NULL, "no toolchain; run 'kiln doctor'");
-  printf("%s\n%-38s %9s %9s %7s %6s\n", hiprtc, "", "peer ms", "kiln ms", "ratio", "target");
+  printf("%s\n%-42s %9s %9s %7s %6s\n", hiprtc, "", "peer ms", "kiln ms", "ratio", "target");
   // First, while this process is small: a child's peak memory starts from its parent's.
   bool met = !wanted("hit") || !comgr_3 || bench_hit(comgr_3);
   if (!comgr_3) puts("hit, new process: skipped; tools/toolchains installs its peer, COMgr 3");

@@ -18,12 +18,14 @@ static bool write_loose(void *user, const kiln_progress *progress) {
   return true;
 }
 
-static void build_pack(void) {
+static void build_pack(const char *text) {
   const char *values = "1";
   for (int i = 2; i <= KERNELS; i++) values = format("%s, %d", values, i);
-  write_file("m.yaml", format("targets: [" BENCH_TARGET
-                              "]\nkernels:\n  saxpy:\n    source: %s\n    tune: {BLOCK: [%s]}\n",
-                              default_job("saxpy").file, values));
+  write_file("saxpy.hip", text);
+  write_file("m.yaml",
+             format("targets: [" BENCH_TARGET
+                    "]\nkernels:\n  saxpy:\n    source: saxpy.hip\n    tune: {BLOCK: [%s]}\n",
+                    values));
   write_file("loose/none", "");
   kiln *k = kiln_open(KILN_OPTIONS(.manifest = "m.yaml"), NULL);
   require(
@@ -33,21 +35,31 @@ static void build_pack(void) {
   kiln_close(k);
 }
 
-bool bench_pack(void) {
+static bool bench_one_pack(const char *text) {
   use_new_cache();
-  build_pack();
-  const char *count = format("%d", KERNELS), *text = read_file(default_job("saxpy").file, NULL);
+  build_pack(text);
+  size_t size = 0;
+  read_file("loose/1.co", &size);
+  const char *count = format("%d", KERNELS),
+             *what = format("pack, 1,000 of %zu kB, source in", size / 1000);
   double loose[PACK_ROUNDS], from_text[PACK_ROUNDS], by_name[PACK_ROUNDS];
   for (int round = 0; round < PACK_ROUNDS; round++) {
     loose[round] = time_tool(KILN_LIST(KILN_BENCH_LOOSE, count), NULL);
     from_text[round] = time_tool(KILN_LIST(KILN_BENCH_PACK, count, "saxpy", text), NULL);
     by_name[round] = time_tool(KILN_LIST(KILN_BENCH_PACK, count, "saxpy"), NULL);
   }
-  const bool met = report("pack, 1,000 kernels from text", median(loose, PACK_ROUNDS),
+  const bool met = report(format("%s memory", what), median(loose, PACK_ROUNDS),
                           median(from_text, PACK_ROUNDS), 1);
-  return report("pack, 1,000 kernels from files", median(loose, PACK_ROUNDS),
-                median(by_name, PACK_ROUNDS), 1) &&
+  return report(format("%s a file", what), median(loose, PACK_ROUNDS), median(by_name, PACK_ROUNDS),
+                1) &&
          met;
+}
+
+// The smallest code that there is, and the same with a table that gives it a more usual size.
+bool bench_pack(void) {
+  const char *text = read_file(default_job("saxpy").file, NULL);
+  const bool met = bench_one_pack(text);
+  return bench_one_pack(format("%s__device__ int table[7000] = {BLOCK};\n", text)) && met;
 }
 
 static double time_request(kiln *k, const peer_job *job, kiln_origin origin) {
