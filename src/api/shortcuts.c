@@ -4,6 +4,10 @@
 #include "api/toolchains.h"
 #include "base/clock.h"
 
+// Each step along a chain misses the processor's cache, so they are kept shorter than uthash's own.
+#undef HASH_BKT_CAPACITY_THRESH
+#define HASH_BKT_CAPACITY_THRESH 4U
+
 typedef struct shortcut {
   evidence seen; // its arena holds the shortcut
   const kiln_code *code;

@@ -239,6 +239,8 @@ int main(void) {
   bench_memory(select);
   bench_headers(folder);
   large.k = filled_cache("large", large.spread = LARGE);
+  // Some systems drop pages that have been idle, and this is not to time the disk.
+  RUN("cksum", "small/kiln.db", "large/kiln.db");
   compare("hit from disk, among 100,000; beside 1,000", small, large, 1.5);
   bench_list("large");
   bench_stores(large.k);
