@@ -19,10 +19,14 @@ function(_kiln_names_below base paths out)
     if(NOT inside)
       message(FATAL_ERROR "kiln_embed_sources: ${path} is outside BASE_DIR, ${base}")
     elseif(IS_DIRECTORY "${path}")
-      file(GLOB_RECURSE found CONFIGURE_DEPENDS RELATIVE "${base}" "${path}/*")
-      # Such as an editor's swap files.
-      list(FILTER found EXCLUDE REGEX "(^|/)\\.")
+      file(GLOB_RECURSE found FOLLOW_SYMLINKS CONFIGURE_DEPENDS RELATIVE "${base}" "${path}/*")
+      # What editors and git leave about.
+      list(FILTER found EXCLUDE REGEX "(^|/)(\\.[^/]*$|\\.git/)")
     else()
+      get_source_file_property(generated "${path}" GENERATED)
+      if(NOT generated AND NOT EXISTS "${path}")
+        message(FATAL_ERROR "kiln_embed_sources: ${path} does not exist")
+      endif()
       file(RELATIVE_PATH found "${base}" "${path}")
     endif()
     list(APPEND names ${found})
@@ -100,6 +104,7 @@ function(kiln_add_pack name)
   if(DEFINED arg_URL)
     _kiln_require("kiln_add_pack with a URL" SHA256)
     _kiln_download_pack("${arg_URL}" "${arg_SHA256}" "${arg_OUTPUT}")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${arg_OUTPUT}")
     add_custom_target(${name})
     return()
   endif()
@@ -118,8 +123,10 @@ function(kiln_add_pack name)
   add_custom_target(
     ${name} ALL BYPRODUCTS "${arg_OUTPUT}" VERBATIM
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
-    COMMAND kiln::tool prewarm "${arg_MANIFEST}" --pack "${arg_OUTPUT}" ${options}
+    COMMAND "${CMAKE_COMMAND}" -E env --unset=KILN_STRICT
+            "$<TARGET_FILE:kiln::tool>" prewarm "${arg_MANIFEST}" --pack "${arg_OUTPUT}" ${options}
             --cache "${CMAKE_BINARY_DIR}/kiln-cache")
+  add_dependencies(${name} kiln::tool)
 endfunction()
 
 # kiln_copy_worker(TARGET), for a program that links kiln::static.

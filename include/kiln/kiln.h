@@ -703,7 +703,7 @@ typedef struct kiln_pack_status {
   const char *path;
   const char *problem; /* why it goes unused, or NULL */
   uint64_t entries;
-  uint64_t usable; /* with this machine's toolchains, or for want of one */
+  uint64_t usable; /* with this machine's toolchains, or for want of one, and its variables */
 } kiln_pack_status;
 
 /* What kiln found on this machine. Lists end in NULL. */
@@ -756,7 +756,7 @@ KILN_API kiln_removed kiln_prune(kiln *k, const kiln_filter *filter, uint64_t si
                                  kiln_error **error);
 
 /* Writes the entries that the filter chooses to a pack, which replaces any at `path`, and returns
- * how many. `filter` may be NULL. */
+ * how many. Choosing none is an error. `filter` may be NULL. */
 KILN_API uint64_t kiln_export(kiln *k, const kiln_filter *filter, const char *path,
                               bool with_sources, kiln_error **error);
 /* Adds the entries of the packs, a list that ends in NULL, to the pack `into`, which need not

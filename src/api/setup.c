@@ -40,23 +40,33 @@ static void note_variable(void *user, const char *variable) {
 typedef struct pack_survey {
   arena *memory;
   const toolchain *tools[PLATFORM_COUNT]; // NULL where none loads
+  strings environment;
+  pack *file;
   kiln_pack_status status;
-  const char *other_toolchain;
+  const char *first_obstacle;
+  kiln_error *damage;
 } pack_survey;
 
-static bool survey_entry(void *user, const kiln_entry *summary) {
-  pack_survey *survey = user;
+static const char *obstacle_to(pack_survey *survey, const kiln_entry *summary) {
   const toolchain *tools =
       survey->tools[text_starts(summary->target, "sm_") ? PLATFORM_NVIDIA : PLATFORM_AMD];
   const digest_name name = tools ? digest_to_name(&tools->identity) : (digest_name){0};
-  const bool usable = !tools || text_equal(name.text, summary->toolchain);
+  const bool suited = pack_entry_suits_environment(survey->file, summary->key, survey->environment,
+                                                   tools ? tools : &no_toolchain, &survey->damage);
+  if (tools && !text_equal(name.text, summary->toolchain))
+    return arena_format(survey->memory,
+                        "it was made by the toolchain %.12s, and this machine's is %.12s",
+                        summary->toolchain, name.text);
+  return suited ? NULL : "it was made with other compiler variables than are set here";
+}
+
+static bool survey_entry(void *user, const kiln_entry *summary) {
+  pack_survey *survey = user;
+  const char *obstacle = obstacle_to(survey, summary);
   survey->status.entries++;
-  survey->status.usable += usable;
-  if (!usable && !survey->other_toolchain)
-    survey->other_toolchain = arena_format(
-        survey->memory, "it was made by the toolchain %.12s, and this machine's is %.12s",
-        summary->toolchain, name.text);
-  return true;
+  survey->status.usable += !obstacle;
+  if (!survey->first_obstacle) survey->first_obstacle = obstacle;
+  return !survey->damage;
 }
 
 static void describe_packs(kiln *k, const pack_survey *start, kiln_setup *setup) {
@@ -65,10 +75,13 @@ static void describe_packs(kiln *k, const pack_survey *start, kiln_setup *setup)
     pack_survey survey = *start;
     kiln_error *error = NULL;
     survey.status.path = arena_text(start->memory, each->file.place.database);
-    if (!listing_visit(&each->file, &(kiln_filter){0}, survey_entry, &survey, &error))
-      survey.status.problem = as_problem(start->memory, &error);
+    survey.file = each;
+    listing_visit(&each->file, &(kiln_filter){0}, survey_entry, &survey, &error);
+    if (survey.damage) error_move(&error, survey.damage);
+    if (error)
+      survey.status = (kiln_pack_status){survey.status.path, as_problem(start->memory, &error)};
     else if (!survey.status.usable)
-      survey.status.problem = survey.status.entries ? survey.other_toolchain : "it is empty";
+      survey.status.problem = survey.status.entries ? survey.first_obstacle : "it is empty";
     PUSH(start->memory, all, survey.status);
   }
   setup->packs = all.items;
@@ -125,7 +138,11 @@ static void describe(kiln *k, setup_view *view) {
   store_check_writable(&k->cache, &problem);
   setup->cache_problem = as_problem(memory, &problem);
   setup->strict = k->strict;
+  job any = {0};
+  options_read_environment(&any);
+  survey.environment = any.environment;
   describe_packs(k, &survey, setup);
+  arena_free(&any.memory);
   describe_remote(k, memory, setup);
 }
 

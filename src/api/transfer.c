@@ -14,10 +14,10 @@ uint64_t kiln_export(kiln *k, const kiln_filter *filter, const char *path, bool 
   target scratch;
   picks chosen = {0};
   store_catch_up(&k->cache);
-  const uint64_t count = handle_take_filter(&ours, filter, &scratch, &cause) &&
-                                 picks_add_chosen(&chosen, &k->cache.disk, &ours, &cause)
-                             ? pack_write(path ? path : "", &chosen, with_sources, &cause)
-                             : 0;
+  if (handle_take_filter(&ours, filter, &scratch, &cause) &&
+      picks_add_chosen(&chosen, &k->cache.disk, &ours, &cause) && !chosen.all.count)
+    error_set(&cause, KILN_ERROR_NOT_FOUND, "no entry is chosen, so no pack is written");
+  const uint64_t count = cause ? 0 : pack_write(path ? path : "", &chosen, with_sources, &cause);
   arena_free(&chosen.memory);
   error_move(error, cause);
   return count;

@@ -45,6 +45,29 @@ static bool suits(const entry *found, const digest *its_key, const job *request,
          !searched_past_own_folders(found, request);
 }
 
+bool pack_entry_suits_environment(pack *self, const char *key, strings environment,
+                                  const toolchain *tools, kiln_error **error) {
+  database *db = &self->file;
+  parcel read;
+  job then = {0}, now = {0};
+  database_enter(db, DATABASE_READ, error);
+  const int64_t id = entries_by_prefix(db, key);
+  const bool whole = entries_get(db, id, false, &read) && entries_job(db, id, &now.memory, &then) &&
+                     entries_job(db, id, &now.memory, &now);
+  now.environment = environment;
+  bool suited = database_leave(db) && whole;
+  if (suited) {
+    const digest was = job_portable_hash(&then), is = job_portable_hash(&now);
+    suited = digest_equal(&was, &is) &&
+             (tools == &no_toolchain || !searched_past_own_folders(read.value, &then) ||
+              text_equal(strings_join(&now.memory, then.environment.items, "\n"),
+                         strings_join(&now.memory, now.environment.items, "\n")));
+  }
+  parcel_free(&read);
+  arena_free(&now.memory);
+  return suited;
+}
+
 entry *pack_find(pack *self, const job *request, const toolchain *tools, const digest *job_key,
                  file_hashes *known, kiln_error **fault) {
   const digest lookup = job_portable_hash(request);

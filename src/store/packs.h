@@ -17,6 +17,10 @@ void pack_init(pack *self, arena *memory, const char *path, usage_log *usage);
 // Opens it now.
 bool pack_check(database *file, kiln_error **error);
 leniency pack_leniency(const toolchain *tools);
+// Checks the entry whole, and returns whether it would serve its request under these compiler
+// variables.
+bool pack_entry_suits_environment(pack *self, const char *key, strings environment,
+                                  const toolchain *tools, kiln_error **error);
 
 // These two return a reference to a fresh entry for the job, or NULL. The first sets `fault` to the
 // first that it meets; the second logs and counts them.

@@ -13,7 +13,7 @@ static const char *decoded(arena *memory, const char *start, const char *end) {
   for (const char *at = text; *at; at++) {
     const bool escape =
         *at == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2]);
-    *to++ = escape ? (char)strtol((const char[]){at[1], at[2], '\0'}, NULL, 16) : *at;
+    *to++ = (char)(escape ? strtol((const char[]){at[1], at[2], '\0'}, NULL, 16) : *at);
     if (escape) at += 2;
   }
   if (to != text) *to = '\0';

@@ -79,10 +79,9 @@ entry *store_find_in_packs(store *cache, const job *request, const toolchain *to
   entry *found = packs_find(cache->packs, request, tools, job_key, &cache->files);
   // Most code is asked for once, and new memory for it would cost more than the hit.
   const unsigned bit = 1U << (job_key->bytes[2] & 7);
-  if (found && atomic_fetch_or(&cache->asked_of_packs[(job_key->bytes[0] << 8 | job_key->bytes[1]) %
-                                                      sizeof cache->asked_of_packs],
-                               bit) &
-                   bit)
+  const size_t slot =
+      ((size_t)job_key->bytes[0] << 8 | job_key->bytes[1]) % sizeof cache->asked_of_packs;
+  if (found && atomic_fetch_or(&cache->asked_of_packs[slot], bit) & bit)
     memory_cache_put(&cache->memory, job_key, found);
   return found;
 }

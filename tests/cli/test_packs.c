@@ -164,6 +164,37 @@ START_TEST(a_released_pack_opens_whole_and_is_unused_with_another_toolchain) {
 }
 END_TEST
 
+START_TEST(a_manifests_instances_are_asked_for_by_the_kernels_name) {
+  build_pack();
+  ck_assert_str_eq(origin_of(KILN("compile", "family", "--manifest", "tree/m.yaml", "-t", "gfx90a",
+                                  "--pack", "k.pack", "--strict", "--json")),
+                   "pack");
+}
+END_TEST
+
+START_TEST(doctor_knows_that_variables_and_damage_keep_a_pack_from_serving) {
+  build_pack();
+  setenv("CPATH", "/nowhere", 1);
+  assert_contains(KILN("doctor", "--pack", "k.pack").out, "12 of its 12");
+  setenv("HIP_DEVICE_LIB_PATH", "/nowhere", 1);
+  assert_contains(KILN("doctor", "--pack", "k.pack", "--rocm", "/nowhere").out,
+                  "other compiler variables");
+  unsetenv("HIP_DEVICE_LIB_PATH");
+  RUN("sed", "-i", "s/amdhsa.kernels/amdhsa.kerneIs/", "k.pack");
+  const outcome damaged = KILN("doctor", "--pack", "k.pack");
+  assert_contains(damaged.out, "damaged");
+  ck_assert_int_eq(damaged.status, 1);
+}
+END_TEST
+
+START_TEST(a_filter_that_chooses_nothing_leaves_the_pack_alone) {
+  build_pack();
+  RUN("cp", "k.pack", "kept.pack");
+  ck_assert_int_eq(KILN("export", "kept.pack", "--kernel", "typo", "--cache", "builder").status, 1);
+  assert_same_file("k.pack", "kept.pack");
+}
+END_TEST
+
 START_TEST(packs_are_inspected_filtered_and_imported) {
   build_pack();
   ck_assert_int_ne(RUN("grep", "-q", "trade secret", "k.pack").status, 0);
@@ -186,6 +217,7 @@ END_TEST
 
 START_TEST(nothing_but_a_whole_pack_is_written_and_nothing_else_replaced) {
   build_pack();
+  KILN("import", "k.pack");
   EACH_TEXT(path, "tree/m.yaml", "builder/kiln.db", "tree") {
     RUN("cp", "-r", *path, "before");
     ck_assert(KILN("export", *path).status == 2 &&
@@ -245,6 +277,9 @@ void tests(TCase *all) {
           stderr);
   ADD(system_headers_are_needed_only_with_a_toolchain);
   ADD(a_released_pack_opens_whole_and_is_unused_with_another_toolchain);
+  ADD(a_manifests_instances_are_asked_for_by_the_kernels_name);
+  ADD(doctor_knows_that_variables_and_damage_keep_a_pack_from_serving);
+  ADD(a_filter_that_chooses_nothing_leaves_the_pack_alone);
   ADD(packs_are_inspected_filtered_and_imported);
   ADD(nothing_but_a_whole_pack_is_written_and_nothing_else_replaced);
   ADD(a_bad_file_is_an_error_to_inspect_and_a_logged_miss_to_use);

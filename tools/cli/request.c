@@ -40,21 +40,19 @@ const char *parse_request(command *call, kiln_request *request) {
   if (!targets.count)
     exit(fail(call, EXIT_USAGE, "%s needs a --target, such as gfx90a; 'kiln doctor' lists them",
               call->verb->name));
-  *request =
-      *KILN_REQUEST(.kernel = call->options.manifest ? call->operands[0] : NULL,
-                    .file = call->options.manifest ? NULL : call->operands[0],
-                    .target = targets.items[0], .params = params.items, .entries = entries.items,
-                    .include = include.items, .options = (const char *const *)call->after_dashes,
-                    .compiler =
-                        parse_choice(call, "--compiler", compiler, KILN_LIST("hiprtc", "comgr")),
-                    .dialect = parse_choice(call, "--dialect", dialect,
-                                            KILN_LIST("auto", "hiprtc", "standard")),
-                    .wave = 32 * parse_choice(call, "--wave", wave, KILN_LIST("32", "64")),
-                    .cu_mode = parse_choice(call, "--cu-mode", or_true(cu_mode),
-                                            KILN_LIST("true", "false")),
-                    .early_inline = parse_choice(call, "--early-inline", or_true(inlining),
-                                                 KILN_LIST("true", "false", "if-needed")),
-                    .timeout_seconds = parse_positive(call, "--timeout", timeout, false),
-                    .expect = expect.items);
+  *request = *KILN_REQUEST(
+          .kernel = call->options.manifest ? call->operands[0] : NULL,
+          .file = call->options.manifest ? NULL : call->operands[0], .target = targets.items[0],
+          .params = params.items, .entries = entries.count ? entries.items : NULL,
+          .include = include.items, .options = (const char *const *)call->after_dashes,
+          .compiler = parse_choice(call, "--compiler", compiler, KILN_LIST("hiprtc", "comgr")),
+          .dialect =
+              parse_choice(call, "--dialect", dialect, KILN_LIST("auto", "hiprtc", "standard")),
+          .wave = 32 * parse_choice(call, "--wave", wave, KILN_LIST("32", "64")),
+          .cu_mode = parse_choice(call, "--cu-mode", or_true(cu_mode), KILN_LIST("true", "false")),
+          .early_inline = parse_choice(call, "--early-inline", or_true(inlining),
+                                       KILN_LIST("true", "false", "if-needed")),
+          .timeout_seconds = parse_positive(call, "--timeout", timeout, false),
+          .expect = expect.items);
   return output;
 }

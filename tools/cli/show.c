@@ -103,7 +103,7 @@ static void print_as_json(const kiln_code *code, const kiln_sources *sources, wa
 static void print_as_text(const kiln_code *code, const kiln_sources *sources, wanted_parts wanted,
                           const char *disassembly) {
   if (!wanted.source && !wanted.log && !disassembly) print_details(code, sources);
-  if (wanted.source) print_source(sources->files->text);
+  if (wanted.source && sources->files->text) print_source(sources->files->text);
   if (wanted.log) print_text(stdout, code->log);
   if (disassembly) print_text(stdout, disassembly);
 }
