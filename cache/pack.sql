@@ -1,5 +1,6 @@
 -- A pack, version 1. Its tables are the cache's, so that the same statements read both, but it has no
--- times, and `preludes` and `uses` stay empty. A file with any other schema is refused.
+-- times, and `preludes` and `uses` stay empty. It has the table of tuning.sql too, with winners alone.
+-- A file with any other schema is refused.
 CREATE TABLE blobs (id INTEGER PRIMARY KEY, digest BLOB NOT NULL UNIQUE, checksum INTEGER NOT NULL,
   size INTEGER NOT NULL, data BLOB NOT NULL);
 CREATE TABLE entries (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, job_key BLOB NOT NULL,

@@ -12,6 +12,9 @@ target_compile_definitions(
 
 add_executable(kiln-bench-launch bench/launch.c)
 target_link_libraries(kiln-bench-launch PRIVATE test_basics kiln)
+add_executable(kiln-bench-tune bench/tune.c)
+target_link_libraries(kiln-bench-tune PRIVATE test_basics kiln)
+add_dependencies(kiln-bench-tune kiln_cli)
 add_executable(kiln-bench bench/main.c bench/batches.c bench/hit.c bench/miss.c bench/prewarm.c
                           bench/sharing.c bench/standard.c)
 target_link_libraries(kiln-bench PRIVATE test_basics kiln m)
@@ -86,5 +89,7 @@ kiln_add_tests(unit "base;model;resolve;store;compile" test_units kiln_core kiln
 kiln_add_tests(unit fuzz fuzz_targets test_units kiln_core kiln_common)
 kiln_add_tests(toolchain "worker;api" test_compiling test_with_rocm kiln)
 kiln_add_tests(toolchain cli test_tool test_compiling test_with_rocm kiln)
-kiln_add_tests(toolchain device test_compiling test_with_rocm kiln stand_in)
+kiln_add_tests(toolchain device test_tool test_compiling test_with_rocm kiln stand_in)
 kiln_add_tests(gpu gpu test_compiling kiln m)
+target_sources(gpu-device PRIVATE support/on_device.c)
+target_sources(gpu-tuned PRIVATE support/on_device.c)

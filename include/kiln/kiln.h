@@ -233,6 +233,9 @@ typedef struct kiln_request {
   /* Guards, such as "spills=0", that fail the request with KILN_ERROR_COMPILE, on a hit too. Each
    * of spills, scratch, vgprs, sgprs, lds and calls gives the most allowed; wave has to match. */
   const char *const *expect KILN_ZERO_;
+  /* For kiln_get: the problem's size, as "NAME=VALUE" for the manifest's integer arguments. It
+   * chooses among tuned variants. Default: the manifest's values. */
+  const char *const *size KILN_ZERO_;
 } kiln_request;
 
 #define KILN_REQUEST(...) KILN_STRUCT_(kiln_request, __VA_ARGS__)
@@ -353,7 +356,9 @@ KILN_API size_t kiln_compile_many(kiln *k, const kiln_request *requests, size_t 
 typedef struct kiln_kernel kiln_kernel;
 
 /* Returns the request's first entry point, or its only kernel, loaded on the current device. The
- * request needs no target. Asking again gives the same kernel until its sources change.
+ * request needs no target. Asking again gives the same kernel until its sources change. A
+ * manifest's `tune` parameters that the request leaves open are the best known for this device and
+ * the nearest size, else the defaults.
  *
  * The kernel is a snapshot that any thread may launch. It lasts until you have called kiln_release
  * once for each kiln_get, or until kiln_close. */
@@ -363,6 +368,15 @@ KILN_API kiln_kernel *kiln_get(kiln *k, const kiln_request *request, kiln_error 
 KILN_API void kiln_release(kiln_kernel *kernel);
 /* Lasts as long as the kernel. `entries[0]` is the kernel's own metadata. */
 KILN_API const kiln_code *kiln_kernel_code(const kiln_kernel *kernel);
+
+typedef struct kiln_choice {
+  const char *const *params; /* all of them, sorted */
+  bool tuned;                /* else those left open are the defaults */
+  const char *size;          /* that it was tuned for, such as "m=512,n=64"; else "" */
+} kiln_choice;
+
+/* Which variant a kernel is. It lasts as long as the kernel. */
+KILN_API const kiln_choice *kiln_kernel_choice(const kiln_kernel *kernel);
 
 /* Up to three extents, as {x}, {x, y} or {x, y, z}. Trailing zeros count as 1; {0} is not given. */
 #ifdef __cplusplus
@@ -440,6 +454,97 @@ typedef struct kiln_timing {
 KILN_API kiln_timing kiln_measure(const kiln_kernel *kernel, const char *const *values,
                                   kiln_error **error);
 
+/* ---- Tuning ---- */
+
+/* The values are stored. */
+typedef enum kiln_outcome {
+  KILN_OUTCOME_TIMED,
+  KILN_OUTCOME_SLOW,    /* right, but too far behind to be timed in full */
+  KILN_OUTCOME_WRONG,   /* its output is not the reference's */
+  KILN_OUTCOME_FAULTED, /* on the device */
+  KILN_OUTCOME_DROPPED  /* unrun: it does not compile, or breaks a guard or a limit of the device */
+} kiln_outcome;
+
+typedef struct kiln_trial {
+  const char *variant; /* its `tune` parameters: "NAME=VALUE", sorted, with a tab between them */
+  kiln_outcome outcome;
+  const char *reason; /* for the last three outcomes; else "" */
+  double seconds;     /* of one launch: the median, by the device's clock */
+  uint32_t vgprs;
+  uint32_t occupancy; /* waves on one compute unit */
+  bool is_default;
+} kiln_trial;
+
+typedef struct kiln_tuning {
+  const char *device;
+  const char *params; /* the caller's, with a tab between them */
+  const char *size;
+  const kiln_trial *const *trials; /* the winner first, and those that did not run right last */
+  size_t trial_count;
+  size_t space;           /* variants that meet `require` */
+  double default_seconds; /* 0 if it is wrong by the caller's reference */
+} kiln_tuning;
+
+/* Lasts until the callback returns. */
+typedef struct kiln_tune_progress {
+  size_t done;
+  size_t total;
+  const char *running;     /* the variant that is about to use the device, or NULL */
+  const kiln_trial *ended; /* or NULL */
+} kiln_tune_progress;
+
+/* What an output is to hold after one launch, in the host's memory or the device's. */
+typedef struct kiln_reference {
+  const char *name; /* of the argument; NULL ends a list */
+  const void *data;
+} kiln_reference;
+
+#define KILN_REFERENCES(...) KILN_ARRAY_(kiln_reference, __VA_ARGS__)
+
+typedef struct kiln_tune_options {
+  KILN_SIZE_(kiln_tune_options);
+  const char *kernel KILN_ZERO_;
+  /* The caller's parameters. A `tune` parameter among them narrows the search. */
+  const char *const *params KILN_ZERO_;
+  /* The application's own arguments, which no work may be pending on. Their buffers are as they
+   * were when the call returns, unless the device has failed. */
+  const kiln_arg *args KILN_ZERO_;
+  /* Without `args`, inputs are generated as for kiln_measure, with these values. */
+  const char *const *values KILN_ZERO_;
+  /* For a kernel whose manifest does not give all that a launch needs. The stream is not used. */
+  const kiln_launch_options *launch KILN_ZERO_;
+  /* Default: the outputs of the default variant. */
+  const kiln_reference *reference KILN_ZERO_;
+  /* Default: the manifest's, else 1e-4 for float, 1e-10 for double and 1e-2 for half. */
+  double tolerance KILN_ZERO_;
+  /* Default: none for up to 512 variants, else 60. The finalists are timed after it. */
+  double budget_seconds KILN_ZERO_;
+  /* Discards what is stored for this kernel, device and size. Otherwise the search goes on from
+   * there. */
+  bool again KILN_ZERO_;
+  /* Called on the caller's thread. Return false to stop with KILN_ERROR_CANCELLED. */
+  bool (*on_progress)(void *user, const kiln_tune_progress *progress) KILN_ZERO_;
+  void *user KILN_ZERO_;
+  /* For a supervisor: the variant that was running when an earlier process crashed or hung, and
+   * what to record of it. */
+  const char *culprit KILN_ZERO_;
+  const char *culprit_reason KILN_ZERO_;
+} kiln_tune_options;
+
+#define KILN_TUNE(...) KILN_STRUCT_(kiln_tune_options, __VA_ARGS__)
+
+/* Searches a manifest's kernel for its fastest right variant on the current device, and stores the
+ * results. Free them with kiln_tuning_free. */
+KILN_API const kiln_tuning *kiln_tune(kiln *k, const kiln_tune_options *options,
+                                      kiln_error **error);
+/* Accepts NULL. */
+KILN_API void kiln_tuning_free(const kiln_tuning *tuning);
+
+/* The name of the manifest's kernel at this index among those that have `tune`, or NULL past the
+ * last. `sizes` gets its list of "NAME=VALUE,..." and may be NULL. Both last as long as the handle.
+ */
+KILN_API const char *kiln_tunable_kernel(kiln *k, size_t index, const char *const **sizes);
+
 /* ---- Devices ---- */
 
 typedef struct kiln_device {
@@ -506,6 +611,9 @@ typedef struct kiln_prewarm_options {
   /* A pack to write the variants to, unless one fails; and whether it gets their sources. */
   const char *pack KILN_ZERO_;
   bool pack_sources KILN_ZERO_;
+  /* Only the variants that tuning has chosen for each target; and where it has not, the defaults.
+   */
+  bool winners KILN_ZERO_;
 } kiln_prewarm_options;
 
 #define KILN_PREWARM(...) KILN_STRUCT_(kiln_prewarm_options, __VA_ARGS__)

@@ -49,6 +49,7 @@ void fingerprint_request(const kiln_request *request, const gpu *device, const t
   add_list(out, request->include);
   add_list(out, request->options);
   add_list(out, request->expect);
+  add_list(out, request->size);
   options_visit_environment(add_variable, out);
   if (out->failed) buffer_free(out);
 }

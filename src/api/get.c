@@ -1,9 +1,11 @@
 // From a request to a kernel on the current device.
+#include "api/best_known.h"
 #include "api/code.h"
 #include "api/fingerprint.h"
 #include "api/task.h"
 #include "api/toolchains.h"
 #include "base/clock.h"
+#include "resolve/variants.h"
 
 // Returns the finished task, or NULL with an error.
 static kiln_task *ask(kiln *k, kiln_request request, const char *id, task_mode mode,
@@ -47,12 +49,13 @@ static kiln_task *find_code(kiln *k, const kiln_request *request, const gpu *dev
   return task ? task : ask(k, *request, asked.id, TASK_ALONE, error);
 }
 
-static kiln_kernel *load(kiln *k, const kiln_request *request, const gpu *device, bytes fingerprint,
-                         kiln_error **error) {
+// Not yet loaded. Empties `fingerprint` if that is not enough to find it again.
+static kiln_kernel *prepare(kiln *k, const kiln_request *request, const gpu *device,
+                            bytes *fingerprint, kiln_error **error) {
   kiln_task *task = find_code(k, request, device, error);
   if (!task) return NULL;
   job *resolved = job_retain(task->request);
-  if (!task->found || !fingerprint_suffices(resolved, task->found)) fingerprint = (bytes){0};
+  if (!task->found || !fingerprint_suffices(resolved, task->found)) *fingerprint = (bytes){0};
   const kiln_code *code = task_finish(task, error);
   kiln_kernel *wanted = NULL;
   // A manifest may have added features.
@@ -63,7 +66,44 @@ static kiln_kernel *load(kiln *k, const kiln_request *request, const gpu *device
   else
     kiln_code_free(code);
   job_release(resolved);
-  return wanted ? kernel_table_load(&k->loaded, wanted, fingerprint, error) : NULL;
+  return wanted;
+}
+
+// NULL if the result no longer holds, for whatever reason: the default is always there to turn to.
+static kiln_kernel *load_tuned(kiln *k, kiln_request request, const trial *best, const gpu *device,
+                               bytes *fingerprint) {
+  arena memory = {0};
+  kiln_error *error = NULL;
+  strings params = variant_params(&memory, best->result.variant);
+  strings_add_all(&memory, &params, request.params);
+  request.params = params.items;
+  kiln_kernel *wanted = memory.failed ? NULL : prepare(k, &request, device, fingerprint, &error),
+              *loaded = NULL;
+  if (wanted && text_equal(wanted->sources.text, best->sources)) {
+    kernel_mark_tuned(wanted, best->of.size);
+    loaded = kernel_table_load(&k->loaded, wanted, *fingerprint, &error);
+  } else if (wanted) {
+    kernel_free(wanted);
+  }
+  if (!loaded)
+    log_at(&k->log, KILN_LOG_INFO, "a tuned variant of %s is passed over: %s", request.kernel,
+           error ? kiln_error_text(error) : "its sources have changed");
+  kiln_error_clear(&error);
+  arena_free(&memory);
+  return loaded;
+}
+
+static kiln_kernel *load(kiln *k, const kiln_request *request, const gpu *device, bytes fingerprint,
+                         kiln_error **error) {
+  arena memory = {0};
+  kiln_kernel *kernel = NULL;
+  const trials best = best_known(k, request, device, &memory, error);
+  EACH(each, best)
+    if (!kernel) kernel = load_tuned(k, *request, each, device, &fingerprint);
+  arena_free(&memory);
+  if (kernel || *error) return kernel;
+  kernel = prepare(k, request, device, &fingerprint, error);
+  return kernel ? kernel_table_load(&k->loaded, kernel, fingerprint, error) : NULL;
 }
 
 kiln_kernel *kiln_get(kiln *k, const kiln_request *request, kiln_error **error) {
@@ -79,6 +119,8 @@ kiln_kernel *kiln_get(kiln *k, const kiln_request *request, kiln_error **error) 
     const double now = clock_now();
     const toolchain *tools = toolchain_lately(k, device->target.platform, now);
     if (tools) fingerprint_request(&ours, device, tools, &fingerprint);
+    const unsigned searches = k->searches;
+    if (fingerprint.size && ours.kernel) buffer_add(&fingerprint, &searches, sizeof searches);
     if (fingerprint.size)
       kernel = kernel_table_find_request(&k->loaded, buffer_bytes(&fingerprint));
     if (kernel) handle_count_hit(k, code_entry(kernel->code), KILN_ORIGIN_MEMORY, now);
@@ -95,4 +137,8 @@ void kiln_release(kiln_kernel *kernel) {
 
 const kiln_code *kiln_kernel_code(const kiln_kernel *kernel) {
   return kernel ? kernel->code : NULL;
+}
+
+const kiln_choice *kiln_kernel_choice(const kiln_kernel *kernel) {
+  return kernel ? &kernel->choice : NULL;
 }

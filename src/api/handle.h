@@ -22,6 +22,7 @@ struct kiln {
   resolve_context given;
   recent_files recent;
   bool strict;
+  atomic_uint searches; // that have changed what is best known
   const char *worker_program;
   uint64_t worker_memory;
   store cache;

@@ -26,6 +26,8 @@ struct kiln_kernel {
   function function;
   const launch_spec *spec;
   strings params;
+  kiln_choice choice;
+  digest_name sources; // what a tuning result holds for; of a manifest's kernel only
   scope names;
   formulas items, grid, shared; // the manifest's
 
@@ -41,6 +43,11 @@ struct kiln_kernel {
 // Takes the code. `declared` may be NULL.
 kiln_kernel *kernel_new(kiln *k, const gpu *device, const kiln_code *code, const job *request,
                         const manifest_kernel *declared, kiln_error **error);
+// Before it is loaded.
+void kernel_mark_tuned(kiln_kernel *kernel, const char *size);
+// Its block's threads, and how many such blocks a compute unit can run.
+unsigned kernel_block_threads(const kiln_kernel *kernel);
+unsigned kernel_usual_occupancy(const kiln_kernel *kernel, kiln_error **error);
 // Finds it in its loaded module, and checks the manifest's word against it.
 bool kernel_bind(kiln_kernel *kernel, void *module, kiln_error **error);
 void kernel_free(kiln_kernel *kernel);

@@ -141,8 +141,9 @@ static bool start_variant(void *user, strings params) {
   if (!sweep_takes(state, params)) return true;
   const kiln_progress variant = {
       .kernel = state->kernel->name, .target = state->target->id, .params = strings_list(params)};
-  const bool dry_run = state->options->dry_run,
-             batched = state->kernel->batch > 1 && !dry_run && !state->k->strict;
+  const bool dry_run = state->options->dry_run, batched = state->kernel->batch > 1 && !dry_run &&
+                                                          !state->options->winners &&
+                                                          !state->k->strict;
   kiln_error *failure = NULL;
   kiln_task *task = task_start(
       state->k,
@@ -159,9 +160,7 @@ static void run(sweep *state) {
     const targets ids = sweep_targets_of(state, kernel);
     if (!arena_check(&state->memory, state->error)) return;
     EACH(id, ids) {
-      state->kernel = kernel;
-      state->target = id;
-      dealer_start(&state->shards);
+      sweep_turn_to(state, kernel, id);
       variants_visit(kernel, start_variant, state, state->error);
       if (!end_gathering(state)) return;
     }
@@ -192,8 +191,11 @@ kiln_counts kiln_prewarm(kiln *k, const kiln_prewarm_options *options, kiln_erro
   }
   cancel_the_rest(&state);
   handle_warn_of_evictions(k, evictions);
-  if (ours.pack && !cause && !ours.dry_run && !state.counts.failed)
+  if (ours.pack && !cause && !ours.dry_run && !state.counts.failed) {
+    state.for_pack.winners =
+        store_find_trials(&k->cache, &(tuning_problem){0}, 1, &state.for_pack.memory);
     pack_write(ours.pack, &state.for_pack, ours.pack_sources, &cause);
+  }
   arena_free(&state.for_pack.memory);
   arena_free(&state.memory);
   error_move(error, cause);

@@ -96,17 +96,17 @@ typedef struct remote_trial {
 
 static void run_remote_trial(work *self, worker *assigned) {
   (void)assigned;
-  remote_trial *trial = (remote_trial *)self;
-  remote_check(trial->fleet, &trial->error);
+  remote_trial *probe = (remote_trial *)self;
+  remote_check(probe->fleet, &probe->error);
 }
 
 static void describe_remote(kiln *k, arena *memory, kiln_setup *setup) {
-  remote_trial trial = {{run_remote_trial}, &k->cache.fleet};
-  if (!trial.fleet->wanted) return;
-  if (pool_submit(&k->workers, &trial.work, &trial.error)) pool_wait(&k->workers, &trial.work);
-  const char *shown = trial.fleet->server.address.shown;
+  remote_trial probe = {{run_remote_trial}, &k->cache.fleet};
+  if (!probe.fleet->wanted) return;
+  if (pool_submit(&k->workers, &probe.work, &probe.error)) pool_wait(&k->workers, &probe.work);
+  const char *shown = probe.fleet->server.address.shown;
   setup->remote = arena_text(memory, shown ? shown : "");
-  setup->remote_problem = as_problem(memory, &trial.error);
+  setup->remote_problem = as_problem(memory, &probe.error);
 }
 
 static void describe(kiln *k, setup_view *view) {

@@ -15,7 +15,42 @@ targets sweep_targets_of(sweep *state, const manifest_kernel *kernel) {
   return both.count || state->options->targets ? both : kernel->targets;
 }
 
+void sweep_turn_to(sweep *state, const manifest_kernel *kernel, const target *id) {
+  state->kernel = kernel;
+  state->target = id;
+  state->winners = (trials){0};
+  dealer_start(&state->shards);
+  kiln_error *error = NULL;
+  digest_name file;
+  if (state->options->winners && sources_hash(kernel, state->k->given.embedded, &file, &error))
+    state->winners = store_find_trials(
+        &state->k->cache,
+        &(tuning_problem){kernel->name, .file = file.text, .processor = id->processor}, 1,
+        &state->memory);
+  kiln_error_clear(&error);
+}
+
+static bool is_winner_or_stands_in(const sweep *state, strings params) {
+  arena memory = {0};
+  const manifest_kernel *kernel = state->kernel;
+  const char *chosen = variant_text(&memory, kernel, params, PARAMS_OF_CALLER),
+             *tuned = variant_text(&memory, kernel, params, PARAMS_TUNED);
+  bool wins = false, has_winner = false;
+  EACH(winner, state->winners) {
+    if (!text_equal(winner->of.params, chosen) ||
+        !variant_is_listed(kernel, variant_params(&memory, winner->result.variant)))
+      continue;
+    has_winner = true;
+    wins |= text_equal(winner->result.variant, tuned);
+  }
+  if (!has_winner)
+    wins = text_equal(tuned, variant_text(&memory, kernel, kernel->defaults, PARAMS_TUNED));
+  arena_free(&memory);
+  return wins;
+}
+
 bool sweep_takes(sweep *state, strings params) {
+  if (state->options->winners && !is_winner_or_stands_in(state, params)) return false;
   return !state->options->shard ||
          dealer_next(&state->shards, state->kernel, params) + 1 == state->options->shard;
 }
@@ -26,7 +61,7 @@ static bool count_variant(void *user, strings params) {
   return true;
 }
 
-static bool count_in_shard(void *user, strings params) {
+static bool count_taken(void *user, strings params) {
   sweep *state = user;
   state->counts.total += sweep_takes(state, params);
   return true;
@@ -51,18 +86,18 @@ static bool plan_kernel(sweep *state, const manifest_kernel *kernel) {
                 "%s: kernel '%s' has no targets; list some under 'targets' or give one",
                 kernel->place, kernel->name);
   size_t variants = 0;
-  if (!sources_check(kernel, state->k->given.embedded, state->error) ||
+  if (!sources_hash(kernel, state->k->given.embedded, &(digest_name){0}, state->error) ||
       !variants_visit(kernel, count_variant, &variants, state->error))
     return false;
   if (!variants || !ids.count)
     log_at(&state->k->log, KILN_LOG_WARNING, "%s: kernel '%s' is left out: %s", kernel->place,
            kernel->name,
            variants ? "it is for none of these targets" : "no variant meets its requirements");
-  if (!state->options->shard) state->counts.total += variants * ids.count;
-  state->kernel = kernel;
-  for (size_t i = 0; state->options->shard && i < ids.count; i++) {
-    dealer_start(&state->shards);
-    variants_visit(kernel, count_in_shard, state, state->error);
+  const bool takes_all = !state->options->shard && !state->options->winners;
+  if (takes_all) state->counts.total += variants * ids.count;
+  for (size_t i = 0; !takes_all && i < ids.count; i++) {
+    sweep_turn_to(state, kernel, &ids.items[i]);
+    variants_visit(kernel, count_taken, state, state->error);
   }
   return true;
 }

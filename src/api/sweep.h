@@ -19,6 +19,7 @@ typedef struct sweep {
   job *first;
   size_t gathered;
   batch *gathering;
+  trials winners; // of its kernel and target, if only those are wanted
   dealer shards;
   picks for_pack;
   size_t window;
@@ -30,5 +31,7 @@ typedef struct sweep {
 // Counts the variants and finds the manifest's mistakes, before anything is compiled.
 bool sweep_plan(sweep *state);
 targets sweep_targets_of(sweep *state, const manifest_kernel *kernel);
-// Whether the next variant of the sweep's kernel is in its shard.
+// Makes these the sweep's kernel and target.
+void sweep_turn_to(sweep *state, const manifest_kernel *kernel, const target *id);
+// Whether their next variant is wanted, and in its shard.
 bool sweep_takes(sweep *state, strings params);

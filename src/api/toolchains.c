@@ -15,12 +15,12 @@ static const toolchain_site *find_site(kiln *k, platform kind, kiln_error **erro
       (!all->site->comgr || file_exists(all->site->comgr)))
     return all->site;
   // A search that finds nothing is repeated by each request, and must not pile up in the handle.
-  arena trial = {0};
-  all->site = discover_toolchain(&trial, kind, all->prefix, error);
+  arena scratch = {0};
+  all->site = discover_toolchain(&scratch, kind, all->prefix, error);
   if (all->site)
-    arena_absorb(&k->memory, &trial);
+    arena_absorb(&k->memory, &scratch);
   else
-    arena_free(&trial);
+    arena_free(&scratch);
   return all->site;
 }
 
@@ -41,17 +41,17 @@ static void recall(kiln *k, platform kind) {
   toolchains *all = &k->toolchains[kind];
   const toolchain *before = all->current;
   kiln_error *error = NULL;
-  arena trial = {0};
+  arena scratch = {0};
   if (still_holds(before)) return;
   if (!find_site(k, kind, &error)) {
     if (!before) all->current = &no_toolchain;
   } else {
-    const toolchain *stored = store_find_toolchain(&k->cache, all->site->name, &trial);
+    const toolchain *stored = store_find_toolchain(&k->cache, all->site->name, &scratch);
     const bool holds = stored && toolchain_is_unchanged(stored);
-    if (holds) arena_absorb(&k->memory, &trial);
+    if (holds) arena_absorb(&k->memory, &scratch);
     all->current = holds ? stored : NULL;
   }
-  arena_free(&trial);
+  arena_free(&scratch);
   kiln_error_clear(&error);
 }
 

@@ -4,7 +4,10 @@
 #include "store/inspection.h"
 #include "store/pack_writer.h"
 
-static const kiln_filter everything = {0};
+static void pick_whole(picks *chosen, pack *from, kiln_error **error) {
+  picks_add_chosen(chosen, &from->file, &(kiln_filter){0}, error);
+  picks_add_winners(chosen, &from->file, error);
+}
 
 uint64_t kiln_export(kiln *k, const kiln_filter *filter, const char *path, bool with_sources,
                      kiln_error **error) {
@@ -17,6 +20,7 @@ uint64_t kiln_export(kiln *k, const kiln_filter *filter, const char *path, bool 
   if (handle_take_filter(&ours, filter, &scratch, &cause) &&
       picks_add_chosen(&chosen, &k->cache.disk, &ours, &cause) && !chosen.all.count)
     error_set(&cause, KILN_ERROR_NOT_FOUND, "no entry is chosen, so no pack is written");
+  if (!cause) picks_add_winners(&chosen, &k->cache.tunings, &cause);
   const uint64_t count = cause ? 0 : pack_write(path ? path : "", &chosen, with_sources, &cause);
   arena_free(&chosen.memory);
   error_move(error, cause);
@@ -52,6 +56,10 @@ static uint64_t import_into_cache(kiln *k, picks *chosen, kiln_error **error) {
     picks_note_read(chosen, each->from);
   }
   handle_warn_of_evictions(k, evictions);
+  if (!chosen->winners.count) return count;
+  database_enter(&k->cache.tunings, DATABASE_WRITE, error);
+  EACH(winner, chosen->winners) trials_add_winner(&k->cache.tunings, winner);
+  database_leave(&k->cache.tunings);
   return count;
 }
 
@@ -59,7 +67,7 @@ static uint64_t import_into_pack(kiln *k, picks *chosen, const char *path, kiln_
   pack old;
   const size_t added = chosen->all.count;
   pack_init(&old, &chosen->memory, path, &k->cache.usage);
-  if (stamp_of(path).size) picks_add_chosen(chosen, &old.file, &everything, error);
+  if (stamp_of(path).size) pick_whole(chosen, &old, error);
   const uint64_t before = chosen->all.count - added,
                  after = *error ? 0 : pack_write(path, chosen, true, error);
   database_disconnect(&old.file);
@@ -72,7 +80,7 @@ uint64_t kiln_import(kiln *k, const char *const *paths, const char *into, kiln_e
   picks chosen = {0};
   const packs given =
       packs_open(&chosen.memory, paths ? paths : strings_list((strings){0}), &k->cache.usage);
-  EACH(each, given) picks_add_chosen(&chosen, &each->file, &everything, &cause);
+  EACH(each, given) pick_whole(&chosen, each, &cause);
   uint64_t count = 0;
   if (arena_check(&chosen.memory, &cause) && !cause)
     count =

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -55,6 +56,14 @@ bool text_to_number(const char *text, uint32_t *number) {
 // Not isalnum, which follows the application's locale.
 bool identifier_char(char c) {
   return c == '_' || (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+}
+
+bool text_to_real(const char *text, double *number) {
+  const locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+  char *end = (char *)text;
+  *number = plain ? strtod_l(text, &end, plain) : 0;
+  if (plain) freelocale(plain);
+  return end != text && !end[*end == 'f'];
 }
 
 size_t identifier_size(const char *text) {

@@ -24,6 +24,8 @@ const char *line_after(const char *line);
 bool text_has_control(const char *text);
 // Up to nine decimal digits, and nothing else.
 bool text_to_number(const char *text, uint32_t *number);
+// Whatever the application's locale. It may end in f, as in C.
+bool text_to_real(const char *text, double *number);
 // The length of the C identifier that `text` starts with; 0 if there is none.
 size_t identifier_size(const char *text);
 bool identifier_char(char c);

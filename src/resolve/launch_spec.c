@@ -20,6 +20,8 @@ static const element_type known_types[] = {
 
 bool type_is_integer(kiln_type type) { return type >= KILN_TYPE_INT8 && type <= KILN_TYPE_INT64; }
 
+bool type_is_half(element_type type) { return type.type == KILN_TYPE_OTHER && type.size == 2; }
+
 static const char *after_word(const char *text, const char *word) {
   if (identifier_size(text) != strlen(word) || !text_starts(text, word)) return text;
   return text + strlen(word) + strspn(text + strlen(word), " ");
@@ -51,7 +53,8 @@ static declared_arg read_declaration(document *in, yaml_node_t *node) {
   const char *type = after_word(head, "const");
   declared_arg arg = {.name = name,
                       .type = type < name ? trimmed(memory, type, name, " *{}") : "",
-                      .is_pointer = *rest == '[' || strchr(head, '*')};
+                      .is_pointer = *rest == '[' || strchr(head, '*'),
+                      .is_const = type != head};
   if (*rest == '[' && end[-1] == ']') arg.length = trimmed(memory, rest + 1, end - 1, " ");
   if (*rest == '=') arg.initial = trimmed(memory, rest + 1, end, " ");
   if (!identifier_size(name) || !*arg.type || (*rest && !arg.length && !arg.initial) ||
@@ -76,6 +79,21 @@ scope launch_spec_scope(arena *memory, const launch_spec *spec, strings params) 
     PUSH(memory, names.arguments,
          !arg->is_pointer && type_is_integer(declared_type(arg, params).type) ? arg->name : "");
   return names;
+}
+
+const declared_arg *launch_spec_find(const launch_spec *spec, const char *name) {
+  EACH(arg, spec->args)
+    if (text_equal(arg->name, name)) return arg;
+  return NULL;
+}
+
+strings launch_spec_device_params(arena *memory, strings params, unsigned compute_units,
+                                  unsigned occupancy) {
+  strings all = {0};
+  strings_add_all(memory, &all, params.items);
+  PUSH(memory, all, arena_format(memory, "COMPUTE_UNITS=%u", compute_units));
+  PUSH(memory, all, arena_format(memory, "OCCUPANCY=%u", occupancy));
+  return all;
 }
 
 static strings read_extents(document *in, members keys, const char *key, size_t most,
@@ -103,8 +121,9 @@ launch_spec launch_spec_read(document *in, members keys, strings params) {
     check_expression(in, items.items[i], spec.args.items[i].length, &names);
   spec.block = read_extents(in, keys, "block", MOST_EXTENTS, &(scope){params});
   if (spec.block.count) spec.block_place = document_place(in, member_value(keys, "block"));
-  spec.items = read_extents(in, keys, "items", MOST_EXTENTS, &names);
-  spec.grid = read_extents(in, keys, "grid", MOST_EXTENTS, &names);
+  const scope on_device = {launch_spec_device_params(in->memory, params, 1, 1), names.arguments};
+  spec.items = read_extents(in, keys, "items", MOST_EXTENTS, &on_device);
+  spec.grid = read_extents(in, keys, "grid", MOST_EXTENTS, &on_device);
   spec.shared = read_extents(in, keys, "shared", 1, &names);
   if (spec.items.count && spec.grid.count)
     document_reject(in, member_value(keys, "grid"), "give items or grid, not both");

@@ -11,7 +11,7 @@
 typedef struct declared_arg {
   const char *name;
   const char *type; // a type's name, or a parameter's
-  bool is_pointer;
+  bool is_pointer, is_const;
   const char *length;  // of a buffer, in elements; or NULL
   const char *initial; // of a scalar; or NULL
 } declared_arg;
@@ -30,8 +30,13 @@ typedef struct element_type {
 } element_type;
 
 launch_spec launch_spec_read(document *in, members keys, strings params);
+const declared_arg *launch_spec_find(const launch_spec *spec, const char *name);
+// Adds the two names that a grid can use too, unless they are parameters.
+strings launch_spec_device_params(arena *memory, strings params, unsigned compute_units,
+                                  unsigned occupancy);
 element_type declared_type(const declared_arg *arg, strings params);
 bool type_is_integer(kiln_type type);
+bool type_is_half(element_type type);
 // What the expressions of a variant with these parameters can name.
 scope launch_spec_scope(arena *memory, const launch_spec *spec, strings params);
 

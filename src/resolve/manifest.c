@@ -6,8 +6,9 @@
 
 enum { TARGET_COUNT_LIMIT = 1024 };
 
-static const char *const kernel_keys[] = {"source",  "entry", "targets",        "params", "tune",
-                                          "require", "batch", LAUNCH_SPEC_KEYS, NULL};
+static const char *const kernel_keys[] = {"source",       "entry",   "targets", "params",
+                                          "tune",         "require", "batch",   LAUNCH_SPEC_KEYS,
+                                          TUNE_SPEC_KEYS, NULL};
 
 void targets_add(arena *memory, targets *list, const target *gpu) {
   EACH(listed, *list)
@@ -112,10 +113,12 @@ static manifest_kernel read_kernel(document *in, const member *found, manifest *
   kernel.targets = read_targets(in, member_value(keys, "targets"), whole);
   kernel.settings = settings_from_members(in, keys);
   read_axes(in, keys, "params", &kernel);
+  kernel.first_tuned = kernel.axes.count;
   read_axes(in, keys, "tune", &kernel);
   read_requirements(in, member_value(keys, "require"), &kernel);
   read_entries(in, member_value(keys, "entry"), &kernel);
   kernel.launch = launch_spec_read(in, keys, kernel.defaults);
+  kernel.tuning = tune_spec_read(in, keys, &kernel.launch);
   kernel.batch = batch ? document_number(in, batch, "batch") : 1;
   if (!kernel.batch) document_reject(in, batch, "batch must be 1 or more");
   return kernel;

@@ -3,6 +3,7 @@
 
 #include "resolve/launch_spec.h"
 #include "resolve/settings.h"
+#include "resolve/tune_spec.h"
 
 typedef VECTOR(target) targets;
 
@@ -21,11 +22,13 @@ typedef struct manifest_kernel {
   targets targets; // empty for all
   settings settings;
   VECTOR(axis) axes;
+  size_t first_tuned; // the axes before it are the caller's
   strings defaults;
   strings template_params; // those of the defaults that the entry points take as arguments
   uint32_t batch;
   VECTOR(requirement) requirements;
   launch_spec launch;
+  tune_spec tuning;
 } manifest_kernel;
 
 typedef struct target_mention {

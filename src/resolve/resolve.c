@@ -67,6 +67,10 @@ static bool resolve_params(job *to, const kiln_request *request, const manifest_
     if (!set_param(to, *param, kernel != NULL, error)) return false;
   if (!arena_check(&to->memory, error)) return false;
   params_sort(to->params);
+  return true;
+}
+
+static bool check_requirements(job *to, const manifest_kernel *kernel, kiln_error **error) {
   const requirement *broken = kernel ? variant_broken_requirement(kernel, to->params, error) : NULL;
   return !broken ||
          FAIL(error, KILN_ERROR_INPUT, "%s: kernel '%s' requires %s, but has %s", broken->place,
@@ -160,7 +164,9 @@ static bool resolve_into(job *to, const kiln_request *request, const resolve_con
       request->kernel ? manifest_find(kernels, request->kernel, error) : NULL;
   if (*error || !resolve_target(to, request->target, kernel, error) ||
       !sources_resolve(to, request, kernel, given->recent, error) ||
-      !resolve_params(to, request, kernel, error) || !resolve_entries(to, request, kernel, error) ||
+      !resolve_params(to, request, kernel, error) ||
+      !(given->ignores_requirements || check_requirements(to, kernel, error)) ||
+      !resolve_entries(to, request, kernel, error) ||
       !resolve_options(to, request, kernel, given->rules, error))
     return false;
   to->kernel = listed_name(to, kernel);

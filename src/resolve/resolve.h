@@ -8,8 +8,9 @@
 typedef struct resolve_context {
   const manifest *kernels; // may be NULL
   target_rules rules;
-  source_files embedded; // must outlive the jobs
-  recent_files *recent;  // may be NULL
+  source_files embedded;     // must outlive the jobs
+  bool ignores_requirements; // for a request whose `tune` parameters are yet to be chosen
+  recent_files *recent;      // may be NULL
 } resolve_context;
 
 // Returns a sealed job that points into neither the request nor the manifest.

@@ -111,9 +111,12 @@ bool sources_resolve(job *to, const kiln_request *request, const manifest_kernel
   return take_headers(to, request->headers, error);
 }
 
-bool sources_check(const manifest_kernel *kernel, source_files embedded, kiln_error **error) {
-  job trial = {.embedded = embedded};
-  const bool readable = read_kernel_source(&trial, kernel, NULL, error);
-  arena_free(&trial.memory);
+bool sources_hash(const manifest_kernel *kernel, source_files embedded, digest_name *hash,
+                  kiln_error **error) {
+  job reading = {.embedded = embedded};
+  const bool readable = read_kernel_source(&reading, kernel, NULL, error);
+  const digest content = digest_of(reading.source.text);
+  *hash = digest_to_name(&content);
+  arena_free(&reading.memory);
   return readable;
 }

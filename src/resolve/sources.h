@@ -9,4 +9,5 @@ kiln_language language_of(const char *name);
 bool sources_resolve(job *to, const kiln_request *request, const manifest_kernel *kernel,
                      recent_files *recent, kiln_error **error);
 // Checks that a manifest kernel's source can be read.
-bool sources_check(const manifest_kernel *kernel, source_files embedded, kiln_error **error);
+bool sources_hash(const manifest_kernel *kernel, source_files embedded, digest_name *hash,
+                  kiln_error **error);

@@ -1,6 +1,7 @@
 #include "resolve/variants.h"
 
 #include "resolve/expression.h"
+#include "resolve/params.h"
 #include "resolve/sources.h"
 
 const requirement *variant_broken_requirement(const manifest_kernel *kernel, strings params,
@@ -80,4 +81,37 @@ targets variant_targets(arena *memory, const manifest_kernel *kernel, targets wa
     }
   }
   return both;
+}
+
+const char *variant_text(arena *memory, const manifest_kernel *kernel, strings params,
+                         param_kind kind) {
+  strings chosen = {0};
+  EACH(param, params) {
+    const char **declared = params_find(kernel->defaults, *param, identifier_size(*param));
+    if (declared &&
+        (declared >= kernel->defaults.items + kernel->first_tuned) == (kind == PARAMS_TUNED))
+      PUSH(memory, chosen, *param);
+  }
+  params_sort(chosen);
+  return strings_join(memory, chosen.items, "\t");
+}
+
+// A value can hold a tab, but one is hardly followed by a name and '='.
+strings variant_params(arena *memory, const char *text) {
+  strings params = {0};
+  for (const char *end = text; *text; text = *end ? ++end : end) {
+    while (*(end = strchrnul(end, '\t')) &&
+           !(identifier_size(end + 1) && end[1 + identifier_size(end + 1)] == '='))
+      end++;
+    PUSH(memory, params, arena_copy(memory, text, (size_t)(end - text)));
+  }
+  return params;
+}
+
+bool variant_is_listed(const manifest_kernel *kernel, strings tuned) {
+  size_t listed = 0;
+  EACH(param, tuned)
+    for (size_t i = kernel->first_tuned; i < kernel->axes.count; i++)
+      listed += strings_have(kernel->axes.items[i], *param);
+  return listed == tuned.count;
 }

@@ -18,3 +18,12 @@ bool variants_visit(const manifest_kernel *kernel, bool (*visit)(void *user, str
                     void *user, kiln_error **error);
 // Those of `wanted` that the kernel allows, with any features that it adds.
 targets variant_targets(arena *memory, const manifest_kernel *kernel, targets wanted);
+
+// A variant's parameters of one kind, as tuning results name them: sorted, with a tab between them.
+typedef enum param_kind { PARAMS_OF_CALLER, PARAMS_TUNED } param_kind;
+const char *variant_text(arena *memory, const manifest_kernel *kernel, strings params,
+                         param_kind kind);
+// The reverse.
+strings variant_params(arena *memory, const char *text);
+// Whether each of these is among the values that the manifest lists for `tune`.
+bool variant_is_listed(const manifest_kernel *kernel, strings tuned);

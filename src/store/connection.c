@@ -93,7 +93,7 @@ static void copy_seed(const location *place, arena *memory) {
   const char *partial = arena_format(memory, "%s.new", place->database);
   sqlite3 *seed = NULL;
   sqlite3_stmt *copy = NULL;
-  schema_state state = {0};
+  schema_state state = {place->format};
   unlink(partial);
   create_empty(partial);
   if (open_immutable(place->seed, &seed) == SQLITE_OK && schema_read(seed, &state) == SQLITE_OK &&
@@ -149,7 +149,7 @@ static int configure(sqlite3 *handle) {
 // An older schema is migrated only for a write, so a hit never waits for that.
 static bool try_opening(connection *self, const location *place, bool to_write, int wait_ms,
                         kiln_error **error) {
-  schema_state state = {0};
+  schema_state state = {place->format};
   int status =
       self->immutable
           ? open_immutable(place->database, &self->handle)
@@ -158,14 +158,14 @@ static bool try_opening(connection *self, const location *place, bool to_write, 
   if (status == SQLITE_OK) status = sqlite3_busy_timeout(self->handle, wait_ms);
   if (status == SQLITE_OK) status = schema_read(self->handle, &state);
   if (status == SQLITE_OK && !state.refusal) status = configure(self->handle);
-  if (status == SQLITE_OK && !state.refusal && state.version < SCHEMA_VERSION)
+  if (status == SQLITE_OK && !state.refusal && state.version < place->format->version)
     status = to_write || !state.version
                  ? schema_migrate(self->handle, !place->on_network, wait_ms, &state)
                  : schema_emulate(self->handle);
   if (state.refusal)
     fault_set(error, KILN_FAULT_FOREIGN_FILE, "%s is left alone: %s", place->database,
               state.refusal);
-  self->writable = !self->immutable && state.version == SCHEMA_VERSION;
+  self->writable = !self->immutable && state.version == place->format->version;
   if (connection_check(self, place, status, error) && !*error) return true;
   if (self->handle) sqlite3_db_config(self->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
   sqlite3_close(self->handle);

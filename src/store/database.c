@@ -55,7 +55,8 @@ bool database_refresh(database *db) {
 static void begin_writing(database *db) {
   database_query(db, "BEGIN IMMEDIATE", NULL);
   // A newer kiln may have migrated the file since it was opened.
-  if (database_number(db, "PRAGMA user_version", NULL) > SCHEMA_VERSION)
+  if (db->place.format &&
+      database_number(db, "PRAGMA user_version", NULL) > db->place.format->version)
     fault_set(db->error, KILN_FAULT_FOREIGN_FILE, "%s is left alone: a newer kiln wrote it",
               db->place.database);
 }
@@ -88,7 +89,7 @@ static void look_into_failure(database *db) {
   if (db->place.kind != LOCATION_CACHE ||
       (fault != KILN_FAULT_DAMAGED_FILE && fault != KILN_FAULT_FOREIGN_FILE))
     return;
-  schema_state state = {0};
+  schema_state state = {db->place.format};
   if (schema_read(db->link.handle, &state) == SQLITE_OK && state.refusal) {
     kiln_error_clear(db->error);
     fault_set(db->error, KILN_FAULT_FOREIGN_FILE, "%s is left alone: %s", db->place.database,

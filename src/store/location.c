@@ -121,7 +121,7 @@ static const char *locks_elsewhere(arena *memory, const char *cache_folder) {
 }
 
 location location_find(arena *memory, const char *asked) {
-  location found = {0};
+  location found = {.format = &cache_schema};
   struct stat status = {0};
   choose_folder(memory, asked && *asked ? asked : environment_value("KILN_CACHE_DIR"), &found);
   if (!found.folder) return found;
@@ -148,5 +148,21 @@ location location_of_pack(arena *memory, const char *path, location_kind kind) {
 }
 
 const char *location_noun(const location *place) {
-  return place->kind == LOCATION_CACHE ? "cache" : "pack";
+  return place->kind != LOCATION_CACHE     ? "pack"
+         : place->format == &tuning_schema ? "file of tuning results"
+                                           : "cache";
+}
+
+static const char *tuning_beside(arena *memory, const char *database) {
+  return database ? arena_format(memory, "%.*s.tuning", (int)(strlen(database) - strlen(".db")),
+                                 database)
+                  : NULL;
+}
+
+location location_of_tuning(arena *memory, location of_cache) {
+  if (of_cache.kind != LOCATION_CACHE) return of_cache;
+  of_cache.format = &tuning_schema;
+  of_cache.database = tuning_beside(memory, of_cache.database);
+  of_cache.seed = tuning_beside(memory, of_cache.seed);
+  return of_cache;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "store/schema.h"
 
 #include <sys/types.h>
 
@@ -11,8 +12,9 @@ typedef struct location {
   location_kind kind;
   const char *folder, *database, *usage; // NULL if there is no folder to use
   const char *locks;                     // always on a local file system; or NULL
-  const char *seed;    // on a network, the database that this machine's starts as a copy of
-  const char *problem; // with the folder that was wanted; or NULL
+  const char *seed;     // on a network, the database that this machine's starts as a copy of
+  const char *problem;  // with the folder that was wanted; or NULL
+  const schema *format; // NULL for a pack
   bool on_network;
   uid_t owner; // of the folder
 } location;
@@ -20,5 +22,7 @@ typedef struct location {
 // Creates the folder. `asked` may be NULL for the default.
 location location_find(arena *memory, const char *asked);
 location location_of_pack(arena *memory, const char *path, location_kind kind);
-// "cache" or "pack".
+// Such as "cache".
 const char *location_noun(const location *place);
+// Of the tuning results that go with a cache.
+location location_of_tuning(arena *memory, location of_cache);

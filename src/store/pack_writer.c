@@ -33,6 +33,10 @@ bool picks_add_chosen(picks *self, database *from, const kiln_filter *filter, ki
   return listing_visit(from, filter, add_listed, &(picking){self, from}, error);
 }
 
+bool picks_add_winners(picks *self, database *from, kiln_error **error) {
+  return trials_read(from, &(tuning_problem){0}, 1, &self->memory, &self->winners, error);
+}
+
 void picks_note_read(picks *self, database *from) {
   if (from->place.kind == LOCATION_CACHE) return;
   for (size_t i = 0; i < COUNT_OF(self->open); i++)
@@ -98,6 +102,26 @@ static void copy_entry(database *to, const pick *chosen, bool with_sources, kiln
   parcel_free(&read);
 }
 
+static int compare_winners(const void *left, const void *right) {
+  const trial *a = left, *b = right;
+  const char *const pairs[][2] = {{a->of.kernel, b->of.kernel}, {a->of.params, b->of.params},
+                                  {a->of.file, b->of.file},     {a->of.device, b->of.device},
+                                  {a->of.size, b->of.size},     {a->of.basis, b->of.basis}};
+  for (size_t i = 0; i < COUNT_OF(pairs); i++)
+    if (!text_equal(pairs[i][0], pairs[i][1])) return strcmp(pairs[i][0], pairs[i][1]);
+  return (a->result.seconds > b->result.seconds) - (a->result.seconds < b->result.seconds);
+}
+
+static void copy_winners(database *to, trials winners) {
+  if (winners.count) qsort(winners.items, winners.count, sizeof(trial), compare_winners);
+  EACH(winner, winners)
+    if (database_number(to,
+                        "SELECT 1 FROM entries WHERE kernel = ?1 AND (target = ?2 OR instr(target, "
+                        "?2 || ':') = 1)",
+                        SQL_VALUES(SQL_TEXT(winner->of.kernel), SQL_TEXT(winner->of.processor))))
+      trials_add_winner(to, winner);
+}
+
 static uint64_t fill(database *to, picks *chosen, bool with_sources, kiln_error **error) {
   uint64_t count = 0;
   if (chosen->all.count) qsort(chosen->all.items, chosen->all.count, sizeof(pick), compare_picks);
@@ -108,6 +132,7 @@ static uint64_t fill(database *to, picks *chosen, bool with_sources, kiln_error 
     copy_entry(to, each, with_sources, error);
     count++;
   }
+  copy_winners(to, chosen->winners);
   database_leave(to);
   database_disconnect(to);
   return count;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "store/database.h"
+#include "store/trials.h"
 
 // An entry to be packed, and the names that it is to be listed under.
 typedef struct pick {
@@ -12,6 +12,7 @@ typedef struct pick {
 typedef struct picks {
   arena memory;
   VECTOR(pick) all;
+  trials winners;      // those whose kernel and processor are among the entries go with them
   database *open[256]; // the packs read last
   size_t turn;
 } picks;
@@ -19,6 +20,7 @@ typedef struct picks {
 void picks_add(picks *self, database *from, const kiln_entry *summary);
 bool picks_add_chosen(picks *self, database *from, const kiln_filter *filter, kiln_error **error);
 
+bool picks_add_winners(picks *self, database *from, kiln_error **error);
 // Closes a pack that was read long ago, since there may be more shards than descriptors.
 void picks_note_read(picks *self, database *from);
 

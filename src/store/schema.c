@@ -3,13 +3,15 @@
 #include <stdio.h>
 #include <string.h>
 
-extern const char embedded_001_initial_sql[], embedded_002_eviction_sql[], embedded_pack_sql[];
-
-static const char *const migrations[SCHEMA_VERSION] = {embedded_001_initial_sql,
-                                                       embedded_002_eviction_sql};
+extern const char embedded_001_initial_sql[], embedded_002_eviction_sql[], embedded_pack_sql[],
+    embedded_tuning_sql[];
 
 enum { APPLICATION_ID = 0x6b696c6e /* "kiln" */, RETRY_MS = 5 };
-enum { PACK_VERSION = 1, PACK_ID = 0x6b696c70 /* "kilp" */, PACK_TABLES = 6 };
+enum { PACK_VERSION = 1, PACK_ID = 0x6b696c70 /* "kilp" */, PACK_TABLES = 7 };
+
+const schema cache_schema = {
+    APPLICATION_ID, 2, {embedded_001_initial_sql, embedded_002_eviction_sql}};
+const schema tuning_schema = {0x6b696c74 /* "kilt" */, 1, {embedded_tuning_sql}};
 
 static int run(sqlite3 *connection, const char *sql) {
   return sqlite3_exec(connection, sql, NULL, NULL, NULL);
@@ -32,9 +34,9 @@ int schema_read(sqlite3 *connection, schema_state *state) {
   if (status == SQLITE_OK) status = read_number(connection, "PRAGMA application_id", &application);
   if (status != SQLITE_OK) return status;
   if (state->version < 0 ||
-      (application != APPLICATION_ID && (application || tables || state->version)))
+      (application != state->wanted->application && (application || tables || state->version)))
     state->refusal = "it is not a cache of kiln's";
-  else if (state->version > SCHEMA_VERSION)
+  else if (state->version > state->wanted->version)
     state->refusal = "a newer kiln wrote it";
   return SQLITE_OK;
 }
@@ -57,11 +59,11 @@ int schema_migrate(sqlite3 *connection, bool with_wal, int wait_ms, schema_state
   // Another process may have done it while this one waited.
   if (status == SQLITE_OK) status = schema_read(connection, state);
   if (status != SQLITE_OK || state->refusal) return status;
-  for (; status == SQLITE_OK && state->version < SCHEMA_VERSION; state->version++)
-    status = run(connection, migrations[state->version]);
+  for (; status == SQLITE_OK && state->version < state->wanted->version; state->version++)
+    status = run(connection, state->wanted->migrations[state->version]);
   char commit[128];
   snprintf(commit, sizeof commit, "PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
-           APPLICATION_ID, SCHEMA_VERSION);
+           state->wanted->application, state->wanted->version);
   return status == SQLITE_OK ? run(connection, commit) : status;
 }
 
@@ -77,15 +79,20 @@ int schema_create_pack(sqlite3 *connection) {
            "secure_delete = ON;"
            "PRAGMA application_id = %d; PRAGMA user_version = %d",
            PACK_ID, PACK_VERSION);
-  const int status = run(connection, settings);
-  return status == SQLITE_OK ? run(connection, embedded_pack_sql) : status;
+  int status = run(connection, settings);
+  if (status == SQLITE_OK) status = run(connection, embedded_pack_sql);
+  return status == SQLITE_OK ? run(connection, embedded_tuning_sql) : status;
+}
+
+static bool has_statement(const char *script, const char *statement) {
+  const char *found = strstr(script, statement);
+  return found && found != script && found[-1] == '\n' && found[strlen(statement)] == ';';
 }
 
 static int count_known_table(void *user, int columns, char **values, char **names) {
   (void)columns, (void)names;
-  const char *known = strstr(embedded_pack_sql, values[0]);
   *(int *)user +=
-      known && known != embedded_pack_sql && known[-1] == '\n' && known[strlen(values[0])] == ';'
+      has_statement(embedded_pack_sql, values[0]) || has_statement(embedded_tuning_sql, values[0])
           ? 1
           : PACK_TABLES + 1;
   return 0;

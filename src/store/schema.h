@@ -4,9 +4,15 @@
 #include <sqlite3.h>
 #include <stdbool.h>
 
-enum { SCHEMA_VERSION = 2 };
+typedef struct schema {
+  int application, version;
+  const char *migrations[2];
+} schema;
+
+extern const schema cache_schema, tuning_schema;
 
 typedef struct schema_state {
+  const schema *wanted;
   int version;
   const char *refusal; // set if the file is not this kiln's to use
 } schema_state;

@@ -21,6 +21,7 @@ void store_init(store *cache, arena *memory, const kiln_options *options, const 
                              : location_find(memory, options->cache_dir);
   usage_init(&cache->usage, place.usage, log);
   database_init(&cache->disk, place, &cache->usage);
+  database_init(&cache->tunings, location_of_tuning(memory, place), &cache->usage);
   cache->limit = options->cache_limit ? options->cache_limit : DEFAULT_LIMIT;
   cache->files = (file_hashes){PTHREAD_MUTEX_INITIALIZER, NULL, &cache->disk,
                                MIN(cache->limit / LIMIT_PER_FACT, MOST_FACTS)};
@@ -36,6 +37,7 @@ void store_init(store *cache, arena *memory, const kiln_options *options, const 
 void store_free(store *cache) {
   usage_write(&cache->usage);
   database_disconnect(&cache->disk);
+  database_disconnect(&cache->tunings);
   EACH(each, cache->packs) database_disconnect(&each->file);
   redis_disconnect(&cache->fleet.server);
   memory_cache_clear(&cache->memory);
@@ -49,6 +51,8 @@ void store_before_fork(store *cache) {
     database_disconnect(&each->file);
   }
   pthread_mutex_lock(&cache->disk.lock);
+  pthread_mutex_lock(&cache->tunings.lock);
+  database_disconnect(&cache->tunings);
   pthread_mutex_lock(&cache->usage.lock);
   pthread_mutex_lock(&cache->memory.lock);
   pthread_mutex_lock(&cache->files.lock);
@@ -60,6 +64,7 @@ void store_after_fork(store *cache, bool in_child) {
   pthread_mutex_unlock(&cache->files.lock);
   pthread_mutex_unlock(&cache->memory.lock);
   pthread_mutex_unlock(&cache->usage.lock);
+  pthread_mutex_unlock(&cache->tunings.lock);
   pthread_mutex_unlock(&cache->disk.lock);
   EACH(each, cache->packs) pthread_mutex_unlock(&each->file.lock);
   if (in_child) redis_disconnect(&cache->fleet.server);
@@ -216,6 +221,21 @@ void store_put_prelude(store *cache, const digest *toolchain_id, const digest *k
   database_reserve(db, prelude.size);
   finish_adding(cache, preludes_put(db, digest_bytes(&row_key), toolchain_name.text, prelude));
   database_tolerate(db, &error);
+}
+
+// They cannot be made again by compiling, so a damaged file of them is left where it is.
+trials store_find_trials(store *cache, const tuning_problem *wanted, uint32_t most, arena *memory) {
+  trials found = {0};
+  kiln_error *error = NULL;
+  database_refresh(&cache->tunings);
+  if (!trials_read(&cache->tunings, wanted, most, memory, &found, &error))
+    usage_fault(&cache->usage, fault_of(error), kiln_error_text(error));
+  EACH(each, cache->packs) {
+    kiln_error_clear(&error);
+    if (!each->unusable) trials_read(&each->file, wanted, most, memory, &found, &error);
+  }
+  kiln_error_clear(&error);
+  return found;
 }
 
 const toolchain *store_find_toolchain(store *cache, const char *site, arena *memory) {

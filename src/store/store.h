@@ -6,9 +6,10 @@
 #include "store/memory_cache.h"
 #include "store/packs.h"
 #include "store/remote.h"
+#include "store/trials.h"
 
 typedef struct store {
-  database disk;
+  database disk, tunings;
   uint64_t limit;
   memory_cache memory;
   file_hashes files;
@@ -48,6 +49,9 @@ bool store_add(store *cache, const parcel *added, kiln_error **error);
 bytes store_find_prelude(store *cache, const digest *toolchain_id, const digest *key,
                          arena *memory);
 void store_put_prelude(store *cache, const digest *toolchain_id, const digest *key, bytes prelude);
+
+// As trials_read, from the file of tuning results and then from the packs.
+trials store_find_trials(store *cache, const tuning_problem *wanted, uint32_t most, arena *memory);
 
 // What was last found at a site, which may have changed since; or NULL.
 const toolchain *store_find_toolchain(store *cache, const char *site, arena *memory);

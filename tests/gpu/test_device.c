@@ -1,22 +1,10 @@
 // The device suite: real launches on every device there is, checked against the CPU.
-#include "support/launching.h"
+#include "support/on_device.h"
 #include "support/vendor.h"
 
 #include <math.h>
 #include <pthread.h>
 #include <unistd.h>
-
-// The runtime does not survive a fork, so only a child may look.
-const char *prepare_suite(void) {
-  release_at_exit();
-  const pid_t child = fork();
-  if (!child) _exit(kiln_device_count(kiln_open(NULL, NULL), NULL));
-  const int devices = wait_for_program(child, NULL);
-  require(devices < 128, "the runtime crashed");
-  if (devices) printf("on %d device%s\n", devices, devices > 1 ? "s" : "");
-  fflush(stdout);
-  return devices ? NULL : "there is no GPU";
-}
 
 // Makes each device current in turn.
 #define ON_EACH_DEVICE                                                                             \
@@ -29,41 +17,6 @@ static kiln *bundled(void) {
   if (!opened) reopen(KILN_OPTIONS(.manifest = BUNDLED_MANIFEST, .kernel_limit = 2));
   opened = true;
   return handle();
-}
-
-static void copy(void *to, const void *from, size_t size) {
-  ck_assert(kiln_device_copy(handle(), to, from, size, NULL));
-}
-
-static void *on_device(const void *host, size_t size) {
-  void *device = kiln_device_alloc(handle(), size, NULL);
-  copy(device, host, size);
-  return device;
-}
-
-// Random numbers, the same on both sides. Some lie past `count`, to catch writes out of bounds.
-typedef struct array {
-  int count;
-  float *host, *device;
-} array;
-enum { MARGIN = 64 };
-
-static array random_array(int count) {
-  const size_t size = (size_t)(count + MARGIN) * sizeof(float);
-  array made = {count, (float *)(void *)format("%*s", (int)size, "")};
-  for (int i = 0; i < count + MARGIN; i++) made.host[i] = (float)random_below(2001) / 1000 - 1;
-  made.device = on_device(made.host, size);
-  return made;
-}
-
-// The host's side holds what is expected.
-static void assert_matches(array both, float tolerance) {
-  const array seen = random_array(both.count);
-  copy(seen.host, both.device, (size_t)(both.count + MARGIN) * sizeof(float));
-  int i = 0;
-  while (i < both.count + MARGIN && fabsf(seen.host[i] - both.host[i]) <= tolerance) i++;
-  ck_assert_msg(i == both.count + MARGIN, "item %d of %d is %g, not %g", i, both.count,
-                seen.host[i], both.host[i]);
 }
 
 static const struct {

@@ -8,12 +8,21 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
+#include <unistd.h>
 
 // These stand for HIP's own declarations, which are not to be had without ROCm.
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 #pragma GCC visibility push(default)
 
-enum { SUCCESS, INVALID_VALUE, OUT_OF_MEMORY, NO_DEVICE = 100, NO_BINARY = 209, NOT_FOUND = 500 };
+enum {
+  SUCCESS,
+  INVALID_VALUE,
+  OUT_OF_MEMORY,
+  NO_DEVICE = 100,
+  NO_BINARY = 209,
+  NOT_FOUND = 500,
+  FAULT = 700
+};
 enum { CAPTURE_RELAXED = 2 };
 enum {
   DEVICE_LIMIT = 8,
@@ -47,6 +56,8 @@ static LIST_HEAD(, module) all_loaded;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int device_count;
 static atomic_long launches, modules, allocations, synchronized_at[DEVICE_LIMIT];
+static atomic_long milliseconds_run;
+static atomic_int fault;
 static _Thread_local int current, capture_mode;
 static _Thread_local stand_in_launch last;
 
@@ -201,6 +212,15 @@ int hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, function *ke
   return SUCCESS;
 }
 
+static void run_model(void **values) {
+  float *data = *(float **)values[0];
+  for (int i = 0; i < *(int *)values[1]; i++) data[i] += last.grid[2] == STAND_IN_WRONG ? 2 : 1;
+  milliseconds_run += last.grid[1] - 1;
+  if (last.grid[2] == STAND_IN_FAULTS) fault = FAULT;
+  insist(last.grid[2] != STAND_IN_ABORTS, "a memory fault");
+  while (last.grid[2] == STAND_IN_HANGS) pause();
+}
+
 int hipModuleLaunchKernel(function *kernel, unsigned x, unsigned y, unsigned z, unsigned block_x,
                           unsigned block_y, unsigned block_z, unsigned shared, void *stream,
                           void **values, void **extra) {
@@ -218,6 +238,8 @@ int hipModuleLaunchKernel(function *kernel, unsigned x, unsigned y, unsigned z, 
   for (size_t i = 0; i < layout->count; i++)
     memcpy(last.arguments + layout->offsets[i], values[i], layout->sizes[i]);
   kernel->owner->launched_at = ++launches;
+  milliseconds_run++;
+  if (strcmp(kernel->symbol, "modelled") == 0) run_model(values);
   return SUCCESS;
 }
 
@@ -247,19 +269,19 @@ int hipFree(void *address) {
 
 int hipMemcpy(void *to, const void *from, size_t size, int direction) {
   insist(direction == 4, "a copy has a fixed direction");
-  memcpy(to, from, size);
-  return SUCCESS;
+  if (!fault) memcpy(to, from, size);
+  return fault;
 }
 
-// On its clock, every launch takes a millisecond.
+// On its clock, a launch that is not modelled takes a millisecond.
 int hipEventCreateWithFlags(void **event, unsigned flags) {
   return flags ? INVALID_VALUE : hipMalloc(event, sizeof(long));
 }
 int hipEventDestroy(void *event) { return hipFree(event); }
-int hipEventSynchronize(const long *event) { return event ? SUCCESS : INVALID_VALUE; }
+int hipEventSynchronize(const long *event) { return event ? fault : INVALID_VALUE; }
 
 int hipEventRecord(long *event, void *stream) {
-  *event = launches;
+  *event = milliseconds_run;
   return stream ? INVALID_VALUE : SUCCESS;
 }
 

@@ -162,3 +162,11 @@ uint64_t parse_size(command *call, const char *flag_name, const char *text) {
               text));
   return size;
 }
+
+int parse_device(command *call, const char *text) {
+  char *end = NULL;
+  const long device = text ? strtol(text, &end, 10) : 0;
+  if (text && (*end || end == text || device != (int)device))
+    exit(fail(call, EXIT_USAGE, "--device takes a number from 0, not '%s'", text));
+  return (int)device;
+}

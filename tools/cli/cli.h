@@ -56,6 +56,7 @@ typedef struct verb {
 int run_compile(command *call);
 int run_prewarm(command *call);
 int run_run(command *call);
+int run_tune(command *call);
 int run_list(command *call);
 int run_show(command *call);
 int run_diff(command *call);
@@ -101,6 +102,9 @@ double parse_positive(command *call, const char *flag_name, const char *text, bo
 
 // 0 for NULL.
 uint64_t parse_size(command *call, const char *flag_name, const char *text);
+
+// 0 for NULL.
+int parse_device(command *call, const char *text);
 
 // ---- request.c ----
 
@@ -151,3 +155,10 @@ void print_device(const kiln_device *device);
 void print_kernel(const kiln_metadata *kernel);
 // Returns an exit status. `path` may be NULL.
 int write_code(const command *call, const kiln_code *code, const char *path);
+
+// ---- tune_report.c ----
+
+json_t *json_of_tuning(const char *kernel, const kiln_tuning *tuning);
+// These take what that gives. The first prints at most so many variants.
+void print_tuning_chart(const json_t *tuning, size_t most);
+void print_tunings_as_csv(const json_t *tunings);

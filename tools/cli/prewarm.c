@@ -120,6 +120,8 @@ static kiln_prewarm_options parse_options(command *call) {
           {"target", 't', FLAG_LIST, &targets, "ID", "In place of the manifest's; repeat for more"},
           {"jobs", 'j', FLAG_TEXT, &jobs, "N", "Compilers at once (default: the usable CPUs)"},
           {"dry-run", 0, FLAG_SWITCH, &options.dry_run, NULL, "List what would be compiled"},
+          {"winners", 0, FLAG_SWITCH, &options.winners, NULL,
+           "Only what tuning has chosen, else the defaults"},
           {"shard", 0, FLAG_TEXT, &shard, "I/N", "Only part I of N, counted from 1"},
           {"pack", 0, FLAG_TEXT, &options.pack, "FILE", "Write the variants to a pack too"},
           {"sources", 0, FLAG_SWITCH, &options.pack_sources, NULL, "Put the sources in that pack"},

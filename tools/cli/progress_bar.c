@@ -10,17 +10,17 @@
 enum { BAR_WIDTH = 30, USUAL_COLUMNS = 80 };
 static const double redraw_seconds = 0.08;
 
-static double now(void) {
+double seconds_now(void) {
   struct timespec time;
   clock_gettime(CLOCK_MONOTONIC, &time);
   return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
 progress_bar progress_bar_start(void) {
-  return (progress_bar){.enabled = isatty(STDERR_FILENO), .started = now()};
+  return (progress_bar){.enabled = isatty(STDERR_FILENO), .started = seconds_now()};
 }
 
-double progress_bar_elapsed(const progress_bar *bar) { return now() - bar->started; }
+double progress_bar_elapsed(const progress_bar *bar) { return seconds_now() - bar->started; }
 
 static int terminal_columns(void) {
   struct winsize size;
@@ -28,7 +28,8 @@ static int terminal_columns(void) {
 }
 
 void progress_bar_update(progress_bar *bar, const kiln_counts *counts) {
-  if (!bar->enabled || !counts->total || (bar->showing && now() - bar->drawn < redraw_seconds))
+  if (!bar->enabled || !counts->total ||
+      (bar->showing && seconds_now() - bar->drawn < redraw_seconds))
     return;
   // Hits take no time, so the pace is that of the compiles.
   const size_t slow = counts->compiled + counts->failed;
@@ -49,7 +50,7 @@ void progress_bar_update(progress_bar *bar, const kiln_counts *counts) {
   memset(filled, '#', (size_t)cells * done / counts->total);
   fprintf(stderr, "\r[%-*s] %.*s\033[K", cells, filled, columns - cells - 3, status);
   bar->showing = true;
-  bar->drawn = now();
+  bar->drawn = seconds_now();
 }
 
 void progress_bar_erase(progress_bar *bar) {

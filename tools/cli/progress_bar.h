@@ -8,6 +8,9 @@ typedef struct progress_bar {
   double started, drawn;
 } progress_bar;
 
+// On the monotonic clock.
+double seconds_now(void);
+
 progress_bar progress_bar_start(void);
 double progress_bar_elapsed(const progress_bar *bar);
 void progress_bar_update(progress_bar *bar, const kiln_counts *counts);

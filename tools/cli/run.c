@@ -1,16 +1,18 @@
 #include "cli.h"
 
-#include <stdlib.h>
-
-static void print_timing(const command *call, const kiln_device *device, const kiln_code *code,
+static void print_timing(const command *call, const kiln_device *device, const kiln_kernel *kernel,
                          kiln_timing timing) {
+  const kiln_code *code = kiln_kernel_code(kernel);
+  const kiln_choice *choice = kiln_kernel_choice(kernel);
   const double bandwidth = timing.seconds > 0 ? (double)timing.bytes / timing.seconds : 0;
   if (call->json) {
     json_t *value = json_of_entry(code->entry);
-    json_object_update_new(
-        value, json_pack("{so so sf sI sf}", "kernel", json_of_text(call->operands[1]), "device",
-                         json_of_device(device), "seconds", timing.seconds, "bytes",
-                         (json_int_t)timing.bytes, "bytes_per_second", bandwidth));
+    json_object_update_new(value,
+                           json_pack("{so so so sf sI sf}", "tuned_for",
+                                     json_of_text(choice->tuned ? choice->size : NULL), "kernel",
+                                     json_of_text(call->operands[1]), "device",
+                                     json_of_device(device), "seconds", timing.seconds, "bytes",
+                                     (json_int_t)timing.bytes, "bytes_per_second", bandwidth));
     print_json(value);
     return;
   }
@@ -18,7 +20,8 @@ static void print_timing(const command *call, const kiln_device *device, const k
   print_device(device);
   print_label("kernel");
   print_kernel(code->entries[0]);
-  print_list_field("parameters", code->entry->params, " ");
+  print_list_field("parameters", choice->params, " ");
+  if (choice->tuned) print_field("tuned for", choice->size);
   print_label("time");
   printf("%.1f us\n", 1e6 * timing.seconds);
   print_label("bandwidth");
@@ -39,18 +42,17 @@ int run_run(command *call) {
                 USE_PACKS_FLAGS(call),
                 TARGET_RULES_FLAG(call),
                 {0}});
-  char *end = NULL;
-  const long device = index ? strtol(index, &end, 10) : 0;
-  if (index && (*end || end == index || device != (int)device))
-    return fail(call, EXIT_USAGE, "--device takes a number from 0, not '%s'", index);
+  const int device = parse_device(call, index);
   call->options.manifest = call->operands[0];
   kiln_error *error = NULL;
   call->k = kiln_open(&call->options, &error);
-  kiln_use_device(call->k, (int)device, &error);
-  kiln_kernel *kernel =
-      kiln_get(call->k, KILN_REQUEST(.kernel = call->operands[1], .params = params.items), &error);
+  kiln_use_device(call->k, device, &error);
+  kiln_kernel *kernel = kiln_get(
+      call->k,
+      KILN_REQUEST(.kernel = call->operands[1], .params = params.items, .size = values.items),
+      &error);
   const kiln_timing timing = kiln_measure(kernel, values.items, &error);
   if (error) return fail_with(call, &error);
-  print_timing(call, kiln_current_device(call->k, NULL), kiln_kernel_code(kernel), timing);
+  print_timing(call, kiln_current_device(call->k, NULL), kernel, timing);
   return EXIT_OK;
 }

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "resolve/launch_spec.h"
+
+// The mean magnitude of the finite elements; 0 for integers.
+double compare_scale(element_type type, bytes data);
+// Returns the index of the first element that is out of tolerance, or SIZE_MAX. A real may differ
+// by `tolerance` times the sum of its own magnitude and `scale`, since one that is near zero is
+// often the difference of two that are not. 0 stands for the type's usual tolerance.
+size_t compare_elements(element_type type, bytes expected, const char *actual, double tolerance,
+                        double scale);
+double element_at(element_type type, const char *data, size_t index);
