@@ -1,5 +1,5 @@
 # The bundled kernels that need tuning. docs/tuning.md describes how.
-targets: [gfx90a, gfx942, gfx1030]
+targets: [gfx90a, gfx1030]
 
 kernels:
   gemm_fused:

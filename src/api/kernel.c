@@ -16,12 +16,14 @@ static kernel_key key_for(arena *memory, const gpu *device, const kiln_code *cod
 
 // All that a user can edit. The toolchain is left out: it changes times less, and more often.
 static digest_name name_sources(arena *memory, const job *request, const entry *made,
-                                launch_spec spec) {
+                                const manifest_kernel *declared) {
+  const launch_spec spec = declared->launch;
   buffer listed = {0};
   codec io = codec_writer(&listed);
   strings lists[] = {request->params, request->entries, request->options, spec.block,
-                     spec.items,      spec.grid,        spec.shared};
+                     spec.items,      spec.grid,        spec.shared,      declared->tuning.outputs};
   for (size_t i = 0; i < COUNT_OF(lists); i++) codec_strings(&io, &lists[i]);
+  buffer_add(&listed, &declared->tuning.tolerance, sizeof(double));
   buffer_add(&listed, &request->source.content, sizeof(digest));
   EACH(header, request->headers) buffer_add(&listed, &header->content, sizeof(digest));
   EACH(read, made->inputs)
@@ -56,7 +58,7 @@ kiln_kernel *kernel_new(kiln *k, const gpu *device, const kiln_code *code, const
   kernel->params = strings_copy(&kernel->memory, request->params);
   kernel->choice = (kiln_choice){strings_list(kernel->params), false, ""};
   if (declared)
-    kernel->sources = name_sources(&kernel->memory, request, code_entry(code), declared->launch);
+    kernel->sources = name_sources(&kernel->memory, request, code_entry(code), declared);
   kernel->key = key_for(&kernel->memory, device, code, kernel->params, declared);
   if (arena_check(&kernel->memory, error)) return kernel;
   kernel_free(kernel);

@@ -8,6 +8,6 @@ kiln_language language_of(const char *name);
 // Sets the source, its root, the language and the headers. `kernel` may be NULL.
 bool sources_resolve(job *to, const kiln_request *request, const manifest_kernel *kernel,
                      recent_files *recent, kiln_error **error);
-// Checks that a manifest kernel's source can be read.
+// Of the text of a manifest kernel's source, without its headers.
 bool sources_hash(const manifest_kernel *kernel, source_files embedded, digest_name *hash,
                   kiln_error **error);

@@ -87,10 +87,16 @@ static void store_places(search *self) {
   self->k->searches++;
 }
 
-static bool is_decided(const search *self) {
+// A caller's own data, reference or tolerance may show a fault that the stored search could not.
+static bool is_decided(search *self) {
   EACH(each, self->tried)
     if (trial_ran_right(&(*each)->row) && !(*each)->row.place) return false;
-  return self->tried.items[0]->row.place == 1;
+  candidate *winner = self->tried.items[0];
+  if (winner->row.place != 1 || self->options->args || search_has_own_standard(self)) return false;
+  // It may read a header that the default does not.
+  const char *stored = winner->row.sources;
+  kiln_release(search_load(self, winner));
+  return winner->row.place == 1 && text_equal(stored, winner->row.sources);
 }
 
 void search_decide(search *self) {

@@ -23,6 +23,10 @@ typedef struct search {
   kiln_tuning tuning;
 } search;
 
+static inline bool search_has_own_standard(const search *self) {
+  return self->options->reference || self->options->tolerance > 0;
+}
+
 // ---- attempt.c: one variant ----
 
 // Returns whether to go on.

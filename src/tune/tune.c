@@ -57,9 +57,14 @@ static bool resume(search *self) {
   if (self->options->again) trials_delete(db, &self->of);
   if (!database_leave(db) || !trials_read(db, &self->of, 0, &self->memory, &stored, self->error))
     return false;
+  // What was wrong by another standard may be right by this one.
+  bool judges_anew = search_has_own_standard(self);
+  EACH(row, stored)
+    judges_anew |= row->result.outcome == KILN_OUTCOME_WRONG &&
+                   text_equal(row->result.variant, self->fallback->row.result.variant);
   EACH(row, stored) {
     candidate *each = space_find(&self->variants, row->result.variant);
-    if (!each) continue;
+    if (!each || (judges_anew && row->result.outcome == KILN_OUTCOME_WRONG)) continue;
     each->row = *row;
     each->row.result.is_default = each == self->fallback;
     search_note(self, each);
