@@ -10,23 +10,25 @@ extern "C" __global__ __launch_bounds__(BLOCK) void conv_backward_data(const flo
   if (pixel >= side * side || image >= batch * groups) return;
   float sum[CHANNELS] = {};
 
-  for (int tap = 0; tap < FILTER * FILTER; tap++) {
-    const int y = pixel / side + FILTER / 2 - tap / FILTER,
-              x = pixel % side + FILTER / 2 - tap % FILTER;
-    if (y < 0 || x < 0 || y % STRIDE || x % STRIDE || y / STRIDE >= out_side ||
-        x / STRIDE >= out_side)
-      continue;
-    constexpr int unroll = UNROLL;
+  for (int r = 0; r < FILTER; r++)
+    for (int s = 0; s < FILTER; s++) {
+      const int y = pixel / side + FILTER / 2 - r, x = pixel % side + FILTER / 2 - s,
+                tap = r * FILTER + s;
+      if (y < 0 || x < 0 || y % STRIDE || x % STRIDE || y / STRIDE >= out_side ||
+          x / STRIDE >= out_side)
+        continue;
+      constexpr int unroll = UNROLL;
 #pragma unroll unroll
-    for (int filter = 0; filter < filters; filter++) {
-      const float gradient =
-          dy[((image * filters + filter) * out_side + y / STRIDE) * out_side + x / STRIDE];
-      const float *weight = weights + (group * filters + filter) * channels * FILTER * FILTER + tap;
+      for (int filter = 0; filter < filters; filter++) {
+        const float gradient =
+            dy[((image * filters + filter) * out_side + y / STRIDE) * out_side + x / STRIDE];
+        const float *weight =
+            weights + (group * filters + filter) * channels * FILTER * FILTER + tap;
 #pragma unroll
-      for (int i = 0; i < CHANNELS; i++)
-        sum[i] += gradient * weight[min(first + i, channels - 1) * FILTER * FILTER];
+        for (int i = 0; i < CHANNELS; i++)
+          sum[i] += gradient * weight[min(first + i, channels - 1) * FILTER * FILTER];
+      }
     }
-  }
 
 #pragma unroll
   for (int i = 0; i < CHANNELS; i++)

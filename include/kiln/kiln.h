@@ -519,7 +519,7 @@ typedef struct kiln_tune_options {
   double tolerance KILN_ZERO_;
   /* Default: none for up to 512 variants, else 60. The finalists are timed after it. */
   double budget_seconds KILN_ZERO_;
-  /* Discards what is stored for this kernel, device and size. Otherwise the search goes on from
+  /* Discards what is stored for these variants, device and size. Otherwise the search goes on from
    * there. */
   bool again KILN_ZERO_;
   /* Called on the caller's thread. Return false to stop with KILN_ERROR_CANCELLED. */

@@ -41,11 +41,14 @@ static void make_scalar(made_inputs *state, const declared_arg *declared, const 
     error_set(state->error, KILN_ERROR_INPUT, "%s does not fit in %s", text, wanted->type_name);
 }
 
-// Reals are random in [-1, 1). Anything else is zero, which is safe as an index.
-static void *make_pattern(made_inputs *state, element_type element) {
+// Reals are random in [-1, 1), and other in each buffer. Integers stay safe as indices.
+static void *make_pattern(made_inputs *state, element_type element, size_t index) {
   const kiln_type type = element.type;
   void *pattern = arena_alloc(&state->memory, PATTERN_SIZE);
-  unsigned short seed[3] = {1, 2, 3};
+  unsigned short seed[3] = {(unsigned short)(1 + 7919 * index), 2, 3};
+  for (size_t i = 0; pattern && state->for_checking && type_is_integer(type) && i < PATTERN_SIZE;
+       i += element.size)
+    ((char *)pattern)[i] = (char)(nrand48(seed) >> 30);
   for (size_t i = 0; pattern && type == KILN_TYPE_FLOAT && i < PATTERN_SIZE / sizeof(float); i++)
     ((float *)pattern)[i] = (float)(2 * erand48(seed) - 1);
   for (size_t i = 0; pattern && type == KILN_TYPE_DOUBLE && i < PATTERN_SIZE / sizeof(double); i++)
@@ -77,9 +80,10 @@ size_t inputs_buffer_size(const kiln_kernel *kernel, const declared_arg *declare
 static void make_buffer(made_inputs *state, const declared_arg *declared, const int64_t *numbers,
                         slot *out) {
   const element_type type = declared_type(declared, state->kernel->params);
-  const size_t size = inputs_buffer_size(state->kernel, declared, numbers, state->error);
+  size_t size = inputs_buffer_size(state->kernel, declared, numbers, state->error);
+  if (state->for_checking && size <= SIZE_MAX - INPUTS_MARGIN) size += INPUTS_MARGIN;
   if (*state->error) return;
-  const char *pattern = make_pattern(state, type);
+  const char *pattern = make_pattern(state, type, (size_t)(out - state->slots));
   if (!arena_check(&state->memory, state->error)) return;
   out->address = kiln_device_alloc(state->kernel->k, size, state->error);
   for (size_t done = 0; !*state->error && done < size; done += PATTERN_SIZE)
@@ -132,8 +136,8 @@ static bool make_arguments(made_inputs *state, const char *const *values) {
 }
 
 bool inputs_make(made_inputs *state, const kiln_kernel *kernel, const char *const *values,
-                 kiln_error **error) {
-  *state = (made_inputs){kernel, .error = error};
+                 bool for_checking, kiln_error **error) {
+  *state = (made_inputs){kernel, .for_checking = for_checking, .error = error};
   state->slots = arena_alloc(&state->memory, kernel->function.args.count * sizeof *state->slots);
   if (!kernel->spec->args_place && kernel->function.args.count)
     return FAIL(error, KILN_ERROR_INPUT, "to make its inputs, kiln needs the manifest's args");

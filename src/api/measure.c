@@ -24,7 +24,7 @@ kiln_timing kiln_measure(const kiln_kernel *kernel, const char *const *values, k
   kiln_error *cause = NULL;
   kiln_timing timing = {0};
   made_inputs made;
-  if (inputs_make(&made, kernel, values, &cause))
+  if (inputs_make(&made, kernel, values, false, &cause))
     timing = (kiln_timing){time_launches(kernel, made.args, &cause), made.bytes};
   inputs_free(&made);
   return kernel_report(kernel, cause, error) ? timing : (kiln_timing){0};

@@ -85,7 +85,8 @@ double search_run(search *self, candidate *each, const kiln_kernel *kernel, bool
   const double seconds = rig_run(&self->bench, kernel, checked, &cause);
   if (!cause && !self->has_reference)
     self->has_reference = rig_take_reference(&self->bench, &cause);
-  const char *difference = checked ? rig_check(&self->bench, &self->memory, &cause) : NULL;
+  const char *difference =
+      checked ? rig_check(&self->bench, self->in_final, &self->memory, &cause) : NULL;
   if (cause)
     search_blame(self, each, cause, true);
   else if (difference)

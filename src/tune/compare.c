@@ -24,13 +24,24 @@ double element_at(element_type type, const char *data, size_t index) {
 }
 
 double compare_scale(element_type type, bytes data) {
-  const size_t count = type_is_integer(type.type) ? 0 : data.size / type.size;
-  double mean = 0;
-  for (size_t i = 0; i < count; i++) {
+  enum { EXPONENTS = 2200 };
+  size_t with_exponent[EXPONENTS] = {0}, total = 0, below = 0;
+  for (size_t i = 0; !type_is_integer(type.type) && i < data.size / type.size; i++) {
     const double value = element_at(type, data.data, i);
-    if (isfinite(value)) mean += fabs(value) / (double)count;
+    int exponent = 0;
+    if (!isfinite(value) || !(fabs(frexp(value, &exponent)) > 0)) continue;
+    with_exponent[EXPONENTS / 2 + exponent]++;
+    total++;
   }
-  return mean;
+  for (int i = 0; total && i < EXPONENTS; i++)
+    if ((below += with_exponent[i]) > total / 4) return ldexp(1, i - EXPONENTS / 2);
+  return 0;
+}
+
+bool compare_is_all_nan(element_type type, bytes data) {
+  for (size_t i = 0; i < data.size / type.size; i++)
+    if (!isnan(element_at(type, data.data, i))) return false;
+  return true;
 }
 
 static inline bool is_near(double expected, double actual, double tolerance, double scale) {

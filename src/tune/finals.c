@@ -103,6 +103,7 @@ void search_decide(search *self) {
   if (*self->error || (!self->fallback->tried && !search_make_reference(self))) return;
   rank(self);
   if (is_decided(self)) return;
+  self->in_final = true;
   do {
     EACH(each, self->tried) (*each)->row.place = 0;
     rank(self);

@@ -5,6 +5,9 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/param.h>
+
+enum { CHUNK_SIZE = 1 << 18 };
 
 static const void *given_reference(const rig *self, const char *name) {
   for (const kiln_reference *each = self->options->reference; each && each->name; each++)
@@ -29,10 +32,11 @@ static void add_buffer(rig *self, const kiln_kernel *first, size_t index, kiln_e
       !(added.expected = arena_alloc(&self->memory, added.size)))
     error_set_no_memory(error);
   if (*error) return;
-  added.saved_on_host = self->api->allocate(&added.saved, added.size) != 0;
-  if (added.saved_on_host) added.saved = arena_alloc(&self->memory, added.size);
+  added.whole_size = added.size + (self->made.for_checking ? INPUTS_MARGIN : 0);
+  added.saved_on_host = self->api->allocate(&added.saved, added.whole_size) != 0;
+  if (added.saved_on_host) added.saved = arena_alloc(&self->memory, added.whole_size);
   if (arena_check(&self->memory, error) &&
-      runtime_copy(self->api, added.saved, added.address, added.size, error))
+      runtime_copy(self->api, added.saved, added.address, added.whole_size, error))
     PUSH(&self->memory, self->buffers, added);
   if (!arena_check(&self->memory, error) || *error)
     if (!added.saved_on_host) self->api->deallocate(added.saved);
@@ -53,7 +57,7 @@ static bool check_outputs(rig *self, const kiln_kernel *first, kiln_error **erro
     return FAIL(error, KILN_ERROR_INPUT,
                 "%s: args has no buffer that the kernel writes, so no variant could be checked",
                 first->spec->args_place);
-  self->seen = arena_alloc(&self->memory, largest);
+  self->seen = arena_alloc(&self->memory, MAX(largest, (size_t)2 * CHUNK_SIZE));
   return arena_check(&self->memory, error);
 }
 
@@ -69,7 +73,7 @@ bool rig_open(rig *self, const kiln_kernel *first, const kiln_tune_options *opti
                 first->key.declared->place);
   if (self->args && options->values)
     return FAIL(error, KILN_ERROR_INPUT, "give args or values, not both");
-  if (!self->args && inputs_make(&self->made, first, options->values, error))
+  if (!self->args && inputs_make(&self->made, first, options->values, true, error))
     self->args = self->made.args;
   self->numbers = arena_alloc(&self->memory, (first->spec->args.count + 1) * sizeof *self->numbers);
   if (*error || !arena_check(&self->memory, error) ||
@@ -115,7 +119,7 @@ const char *rig_size(const rig *self, const kiln_kernel *first, arena *memory) {
 bool rig_restore(rig *self, bool all, kiln_error **error) {
   EACH(each, self->buffers)
     if (!*error && (all || !each->declared->is_const))
-      runtime_copy(self->api, each->address, each->saved, each->size, error);
+      runtime_copy(self->api, each->address, each->saved, each->whole_size, error);
   return !*error;
 }
 
@@ -124,17 +128,58 @@ double rig_run(rig *self, const kiln_kernel *kernel, bool restore_all, kiln_erro
   return stopwatch_time(&self->watch, kernel, &self->how, self->args, error);
 }
 
+static bool has_changed(rig *self, const rig_buffer *checked, size_t from, size_t to,
+                        kiln_error **error) {
+  for (size_t at = from; at < to && !*error; at += CHUNK_SIZE) {
+    const size_t size = MIN(to - at, CHUNK_SIZE);
+    if (runtime_copy(self->api, self->seen, (char *)checked->address + at, size, error) &&
+        runtime_copy(self->api, self->seen + size, (char *)checked->saved + at, size, error) &&
+        memcmp(self->seen, self->seen + size, size) != 0)
+      return true;
+  }
+  return false;
+}
+
 bool rig_take_reference(rig *self, kiln_error **error) {
+  bool is_telling = self->options->reference != NULL;
   EACH(each, self->buffers) {
     const void *given = given_reference(self, each->declared->name);
-    if (!*error && each->expected &&
-        runtime_copy(self->api, each->expected, given ? given : each->address, each->size, error))
-      each->scale = compare_scale(each->type, (bytes){each->expected, each->size});
+    const bytes expected = {each->expected, each->size};
+    if (*error || !each->expected ||
+        !runtime_copy(self->api, each->expected, given ? given : each->address, each->size, error))
+      continue;
+    each->scale = compare_scale(each->type, expected);
+    is_telling = is_telling || (!compare_is_all_nan(each->type, expected) &&
+                                has_changed(self, each, 0, each->size, error));
   }
+  if (!is_telling)
+    error_set(error, KILN_ERROR_INPUT,
+              "on these inputs it changes no output, or gives only NaN, so a wrong variant could "
+              "pass; give kiln_tune real data");
   return !*error;
 }
 
-const char *rig_check(rig *self, arena *memory, kiln_error **error) {
+static bool is_also_written(const rig *self, const rig_buffer *read_only) {
+  EACH(each, self->buffers)
+    if (!each->declared->is_const &&
+        (uintptr_t)each->address < (uintptr_t)read_only->address + read_only->size &&
+        (uintptr_t)read_only->address < (uintptr_t)each->address + each->size)
+      return true;
+  return false;
+}
+
+static const char *stray_write(rig *self, bool thoroughly, arena *memory, kiln_error **error) {
+  EACH(each, self->buffers) {
+    if (has_changed(self, each, each->size, each->whole_size, error))
+      return arena_format(memory, "it writes past the end of %s", each->declared->name);
+    if (thoroughly && each->declared->is_const && !is_also_written(self, each) &&
+        has_changed(self, each, 0, each->size, error))
+      return arena_format(memory, "it writes to %s, which is const", each->declared->name);
+  }
+  return NULL;
+}
+
+const char *rig_check(rig *self, bool thoroughly, arena *memory, kiln_error **error) {
   const double tolerance =
       self->options->tolerance > 0 ? self->options->tolerance : self->spec->tolerance;
   EACH(each, self->buffers) {
@@ -144,11 +189,11 @@ const char *rig_check(rig *self, arena *memory, kiln_error **error) {
     const size_t at = compare_elements(each->type, (bytes){each->expected, each->size}, self->seen,
                                        tolerance, each->scale);
     if (at != SIZE_MAX)
-      return arena_format(memory, "%s[%zu] is %.9g, not %.9g", each->declared->name, at,
+      return arena_format(memory, "%s[%zu] is %.12g, not %.12g", each->declared->name, at,
                           element_at(each->type, self->seen, at),
                           element_at(each->type, each->expected, at));
   }
-  return NULL;
+  return stray_write(self, thoroughly, memory, error);
 }
 
 bool rig_fits(const rig *self, const kiln_kernel *kernel, kiln_error **error) {

@@ -9,7 +9,7 @@ typedef struct rig_buffer {
   const declared_arg *declared;
   element_type type;
   void *address, *saved;
-  size_t size;
+  size_t size, whole_size; // without and with its margin
   bool saved_on_host;
   char *expected; // NULL unless it is compared
   double scale;
@@ -43,7 +43,7 @@ bool rig_restore(rig *self, bool all, kiln_error **error);
 double rig_run(rig *self, const kiln_kernel *kernel, bool restore_all, kiln_error **error);
 // Makes the outputs as they are now the reference, but for those that the caller has given.
 bool rig_take_reference(rig *self, kiln_error **error);
-// Returns how the outputs differ from it, or NULL.
-const char *rig_check(rig *self, arena *memory, kiln_error **error);
+// Returns how the outputs differ from it, or NULL. `thoroughly` also looks at the inputs.
+const char *rig_check(rig *self, bool thoroughly, arena *memory, kiln_error **error);
 // Whether a variant's buffers are no longer than these.
 bool rig_fits(const rig *self, const kiln_kernel *kernel, kiln_error **error);

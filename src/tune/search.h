@@ -16,7 +16,7 @@ typedef struct search {
   rig bench;
   candidate *fallback; // the default's
   candidates tried;
-  bool has_reference;
+  bool has_reference, in_final;
   double started, best_seconds;
   size_t done;
   kiln_error **error;

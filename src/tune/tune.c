@@ -26,7 +26,8 @@ static bool load_default(search *self) {
                 kernel->place, kernel->name);
   if (!variant_is_listed(kernel, self->variants.pinned))
     return FAIL(self->error, KILN_ERROR_INPUT,
-                "%s: kernel '%s' does not list all of %s under 'tune'", kernel->place, kernel->name,
+                "%s: a search takes only values that '%s' lists under 'tune', and was given %s",
+                kernel->place, kernel->name,
                 strings_join(memory, self->variants.pinned.items, " "));
   const candidate usual = {{{variant_text(memory, kernel, kernel->defaults, PARAMS_TUNED)}}};
   self->first = kiln_get(
@@ -50,13 +51,34 @@ static bool describe_problem(search *self) {
 }
 
 // Also finds out, before any work is done, whether results can be stored.
-static bool resume(search *self) {
+static trials read_stored(search *self) {
   database *db = &self->k->cache.tunings;
-  trials stored = {0};
+  trials stored = {0}, kept = {0};
+  if (!trials_read(db, &self->of, 0, &self->memory, &stored, self->error) &&
+      fault_of(*self->error) == KILN_FAULT_DAMAGED_FILE) {
+    const char *aside = database_set_aside(db, &self->memory);
+    if (!aside) return kept;
+    log_at(&self->k->log, KILN_LOG_WARNING, "the damaged tuning results are set aside as %s",
+           aside);
+    kiln_error_clear(self->error);
+    stored = kept;
+  }
   database_enter(db, DATABASE_WRITE, self->error);
   if (self->options->again) trials_delete(db, &self->of);
-  if (!database_leave(db) || !trials_read(db, &self->of, 0, &self->memory, &stored, self->error))
-    return false;
+  // A narrowed search starts over only in its own part.
+  EACH(row, stored) {
+    const candidate *each = space_find(&self->variants, row->result.variant);
+    if (!each || (self->options->again && each->wanted)) continue;
+    PUSH(&self->memory, kept, *row);
+    if (self->options->again) trials_put(db, row);
+  }
+  database_leave(db);
+  return kept;
+}
+
+static bool resume(search *self) {
+  const trials stored = read_stored(self);
+  if (*self->error) return false;
   // What was wrong by another standard may be right by this one.
   bool judges_anew = search_has_own_standard(self);
   EACH(row, stored)
@@ -64,7 +86,7 @@ static bool resume(search *self) {
                    text_equal(row->result.variant, self->fallback->row.result.variant);
   EACH(row, stored) {
     candidate *each = space_find(&self->variants, row->result.variant);
-    if (!each || (judges_anew && row->result.outcome == KILN_OUTCOME_WRONG)) continue;
+    if (judges_anew && row->result.outcome == KILN_OUTCOME_WRONG) continue;
     each->row = *row;
     each->row.result.is_default = each == self->fallback;
     search_note(self, each);

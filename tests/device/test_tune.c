@@ -71,6 +71,15 @@ START_TEST(the_callers_reference_and_tolerance_decide_what_is_right) {
 }
 END_TEST
 
+START_TEST(a_sentinel_does_not_widen_the_tolerance) {
+  write_model("[1, 2]");
+  float data[8] = {1e30f};
+  open_model();
+  ck_assert_int_eq(trial_of(TUNED(.args = KILN_ARGS(&*data, 8)), "A=3\tMODE=2")->outcome,
+                   KILN_OUTCOME_WRONG);
+}
+END_TEST
+
 START_TEST(a_stored_winner_is_checked_against_a_later_reference) {
   write_model("[1, 2]");
   float data[] = {100}, plus_one[] = {101};
@@ -147,6 +156,7 @@ END_TEST
 void tests(TCase *all) {
   ADD(the_fastest_right_variant_wins_and_the_data_is_as_it_was);
   ADD(the_callers_reference_and_tolerance_decide_what_is_right);
+  ADD(a_sentinel_does_not_widen_the_tolerance);
   ADD(a_stored_winner_is_checked_against_a_later_reference);
   ADD(a_request_gets_the_nearest_size_on_its_own_model_of_device);
   ADD(an_edit_sets_the_results_aside_until_it_is_undone);

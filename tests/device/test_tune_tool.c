@@ -78,6 +78,29 @@ START_TEST(winners_are_prewarmed_alone_and_travel_in_packs) {
 }
 END_TEST
 
+START_TEST(a_variant_that_writes_past_its_buffer_is_wrong) {
+  use_model("[1, 6]");
+  assert_contains(TUNE(NULL).out, "wrong: A=3 MODE=6: it writes past the end of data");
+}
+END_TEST
+
+START_TEST(a_reference_that_proves_nothing_is_refused) {
+  use_model("[1]");
+  const outcome ran = ON_STAND_IN("tune", BUNDLED_MANIFEST, "saxpy", "--size=n=100");
+  assert_contains(ran.err, "it changes no output");
+  ck_assert_int_eq(ran.status, 2);
+}
+END_TEST
+
+START_TEST(damaged_results_are_set_aside_and_a_narrow_search_keeps_the_rest) {
+  use_model("[1]");
+  write_file("cache/kiln.tuning", format("%5000s", "garbage"));
+  assert_contains(TUNE(NULL).err, "set aside");
+  ck_assert_int_eq(TUNE("-DA=4", "--again").status, 0);
+  assert_runs_winner(true);
+}
+END_TEST
+
 START_TEST(stored_results_of_a_release_still_open) {
   use_model("[1]");
   RUN("mkdir", "cache");
@@ -100,6 +123,9 @@ void tests(TCase *all) {
   ADD(a_variant_that_faults_aborts_or_hangs_costs_only_itself);
   ADD(results_outlast_their_entries_and_the_repair_of_the_cache);
   ADD(winners_are_prewarmed_alone_and_travel_in_packs);
+  ADD(a_variant_that_writes_past_its_buffer_is_wrong);
+  ADD(a_reference_that_proves_nothing_is_refused);
+  ADD(damaged_results_are_set_aside_and_a_narrow_search_keeps_the_rest);
   ADD(stored_results_of_a_release_still_open);
   ADD(the_bundled_kernels_compile_for_their_targets);
 }

@@ -214,7 +214,8 @@ int hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, function *ke
 
 static void run_model(void **values) {
   float *data = *(float **)values[0];
-  for (int i = 0; i < *(int *)values[1]; i++) data[i] += last.grid[2] == STAND_IN_WRONG ? 2 : 1;
+  for (int i = 0; i < *(int *)values[1] + (last.grid[2] == STAND_IN_OVERRUNS); i++)
+    data[i] += last.grid[2] == STAND_IN_WRONG ? 2 : 1;
   milliseconds_run += last.grid[1] - 1;
   if (last.grid[2] == STAND_IN_FAULTS) fault = FAULT;
   insist(last.grid[2] != STAND_IN_ABORTS, "a memory fault");

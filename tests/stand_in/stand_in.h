@@ -17,7 +17,14 @@ enum {
 
 // For tuning, it models a kernel `modelled(float *data, int n)`, which adds 1 to each element. The
 // grid's height is its time in milliseconds, and its depth one of these.
-enum { STAND_IN_RIGHT = 1, STAND_IN_WRONG, STAND_IN_FAULTS, STAND_IN_ABORTS, STAND_IN_HANGS };
+enum {
+  STAND_IN_RIGHT = 1,
+  STAND_IN_WRONG,
+  STAND_IN_FAULTS,
+  STAND_IN_ABORTS,
+  STAND_IN_HANGS,
+  STAND_IN_OVERRUNS
+};
 
 typedef struct stand_in_launch {
   char symbol[256];

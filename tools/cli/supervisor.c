@@ -28,7 +28,7 @@ static int await_child(pid_t child, double hang_seconds, supervised *shared) {
   if (hung)
     snprintf(shared->culprit_reason, sizeof shared->culprit_reason, "a launch did not end in %g s",
              hang_seconds);
-  else
+  else if (shared->running_since > 0)
     snprintf(shared->culprit_reason, sizeof shared->culprit_reason, "it ended the process: %s",
              WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "exit");
   const int cause = WIFSIGNALED(status) ? WTERMSIG(status) : 0;

@@ -117,7 +117,7 @@ static int work(void *user, supervised *shared) {
   else if (error)
     status = fail_with(call, &error);
   else if (!json_array_size(state->results))
-    status = fail(call, EXIT_USAGE, "%s has no kernel to tune", call->operands[0]);
+    status = fail(call, EXIT_USAGE, "%s has no kernel that can be tuned so", call->operands[0]);
   else if (call->json)
     print_json(json_incref(state->results));
   else if (state->csv)
