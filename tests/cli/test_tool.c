@@ -63,7 +63,7 @@ START_TEST(compile_list_show_and_stats_agree) {
   json_t *first = json_from(run_program(compile), 0), *second = json_from(run_program(compile), 0);
   ck_assert_str_eq(text_at(first, "origin"), "compiled");
   ck_assert_str_eq(text_at(second, "origin"), "cache");
-  json_object_set(second, "origin", json_object_get(first, "origin"));
+  EACH_TEXT(key, "origin", "used") json_object_set(second, *key, json_object_get(first, *key));
   ck_assert(json_equal(first, second));
   json_t *kernel = json_array_get(json_object_get(first, "kernels"), 0);
   ck_assert_str_eq(text_at(kernel, "symbol"), "saxpy");

@@ -9,7 +9,7 @@ static void use_model(const char *more) {
 }
 
 #define ON_STAND_IN(...)                                                                           \
-  RUN("env", "LD_PRELOAD=" KILN_STAND_IN, "ASAN_OPTIONS=verify_asan_link_order=0", KILN_TOOL,      \
+  RUN("env", ("LD_PRELOAD=" KILN_STAND_IN), "ASAN_OPTIONS=verify_asan_link_order=0", KILN_TOOL,    \
       __VA_ARGS__)
 #define TUNE(...) ON_STAND_IN("tune", "m.yaml", __VA_ARGS__)
 
