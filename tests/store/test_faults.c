@@ -110,11 +110,11 @@ START_TEST(random_damage_never_gives_wrong_code_and_can_be_repaired) {
   uint64_t kept = 0;
   fill(COUNT);
   RUN("cp", "cache/kiln.db", "sound");
-  for (int trial = 0; trial < 60; trial++) {
+  for (int round = 0; round < 60; round++) {
     open_store(1);
     RUN("sh", "-c", "rm -f cache/*; cp sound cache/kiln.db");
     garble("cache/kiln.db");
-    if (trial % 2) count_right_or_missing(COUNT);
+    if (round % 2) count_right_or_missing(COUNT);
     const uint64_t intact = verified(true).entries;
     ck_assert_uint_eq(verified(false).problems, 0);
     ck_assert_uint_eq((unsigned)count_right_or_missing(COUNT), intact);
