@@ -1,5 +1,6 @@
 #include "api/best_known.h"
 
+#include "api/inputs.h"
 #include "resolve/params.h"
 #include "resolve/variants.h"
 
@@ -36,14 +37,7 @@ static dimensions wanted_size(arena *memory, const manifest_kernel *kernel, cons
                               const char *const *size, kiln_error **error) {
   const strings names = launch_spec_scope(memory, &kernel->launch, request->params).arguments;
   dimensions wanted = {0};
-  EACH_LISTED(given, size) {
-    const declared_arg *arg =
-        launch_spec_find(&kernel->launch, arena_copy(memory, *given, strcspn(*given, "=")));
-    if (!arg || arg->is_pointer || !strchr(*given, '='))
-      error_set(error, KILN_ERROR_INPUT,
-                "'%s' is not NAME=VALUE for one of the scalars in the args of '%s'", *given,
-                kernel->name);
-  }
+  inputs_check_values(&kernel->launch, size, memory, error);
   for (size_t i = 0; i < names.count && !*error; i++) {
     dimension each = {names.items[i]};
     const char *given = given_value(size, each.name),

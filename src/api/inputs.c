@@ -92,20 +92,21 @@ static void make_buffer(made_inputs *state, const declared_arg *declared, const 
   state->bytes += size;
 }
 
-static strings check_given(made_inputs *state, const char *const *values) {
+strings inputs_check_values(const launch_spec *spec, const char *const *values, arena *memory,
+                            kiln_error **error) {
   strings given = {0}, scalars = {0};
-  EACH(declared, state->kernel->spec->args)
-    if (!declared->is_pointer) PUSH(&state->memory, scalars, declared->name);
+  EACH(declared, spec->args)
+    if (!declared->is_pointer) PUSH(memory, scalars, declared->name);
   EACH_LISTED(value, values) {
-    const char *name = arena_copy(&state->memory, *value, strcspn(*value, "="));
+    const char *name = arena_copy(memory, *value, strcspn(*value, "="));
     if (!strchr(*value, '=') || !strings_have(scalars, name))
-      error_set(state->error, KILN_ERROR_INPUT, "'%s' is not NAME=VALUE for one of its scalars: %s",
-                *value, strings_join(&state->memory, scalars.items, ", "));
+      error_set(error, KILN_ERROR_INPUT, "'%s' is not NAME=VALUE for one of its scalars: %s",
+                *value, strings_join(memory, scalars.items, ", "));
     const char **earlier = params_find(given, name, strlen(name));
     if (earlier)
       *earlier = *value;
     else
-      PUSH(&state->memory, given, *value);
+      PUSH(memory, given, *value);
   }
   return given;
 }
@@ -114,7 +115,7 @@ static strings check_given(made_inputs *state, const char *const *values) {
 static bool make_arguments(made_inputs *state, const char *const *values) {
   const kiln_kernel *kernel = state->kernel;
   const size_t count = kernel->function.args.count;
-  const strings given = check_given(state, values);
+  const strings given = inputs_check_values(kernel->spec, values, &state->memory, state->error);
   int64_t *numbers = arena_alloc(&state->memory, count * sizeof *numbers);
   state->values = arena_alloc(&state->memory, count * sizeof *state->values);
   state->args = arena_alloc(&state->memory, (count + 1) * sizeof *state->args);

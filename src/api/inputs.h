@@ -25,3 +25,6 @@ void inputs_free(made_inputs *state);
 // `numbers` is from kernel_read_integers.
 size_t inputs_buffer_size(const kiln_kernel *kernel, const declared_arg *declared,
                           const int64_t *numbers, kiln_error **error);
+// Returns the last "NAME=VALUE" given for each scalar.
+strings inputs_check_values(const launch_spec *spec, const char *const *values, arena *memory,
+                            kiln_error **error);
