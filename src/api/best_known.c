@@ -26,21 +26,19 @@ typedef struct dimension {
 
 typedef VECTOR(dimension) dimensions;
 
-static const char *given_value(const char *const *size, const char *name) {
-  const char *value = NULL;
-  EACH_LISTED(given, size)
-    if (text_starts(*given, name) && (*given)[strlen(name)] == '=') value = param_value(*given);
-  return value;
+static const char *given_value(strings size, const char *name) {
+  const char *const *given = params_find(size, name, strlen(name));
+  return given ? param_value(*given) : NULL;
 }
 
 static dimensions wanted_size(arena *memory, const manifest_kernel *kernel, const job *request,
                               const char *const *size, kiln_error **error) {
   const strings names = launch_spec_scope(memory, &kernel->launch, request->params).arguments;
   dimensions wanted = {0};
-  inputs_check_values(&kernel->launch, size, memory, error);
+  const strings values = inputs_check_values(&kernel->launch, size, memory, error);
   for (size_t i = 0; i < names.count && !*error; i++) {
     dimension each = {names.items[i]};
-    const char *given = given_value(size, each.name),
+    const char *given = given_value(values, each.name),
                *text = given ? given : kernel->launch.args.items[i].initial;
     if (*each.name && text && expression_evaluate(text, request->params, &each.value, error))
       PUSH(memory, wanted, each);
@@ -53,7 +51,7 @@ static double distance(arena *memory, dimensions wanted, const char *size) {
   const strings stored = strings_split(memory, size, ",");
   double product = 1;
   EACH(each, wanted) {
-    const char *text = given_value(stored.items, each->name);
+    const char *text = given_value(stored, each->name);
     const double a = each->value > 1 ? (double)each->value : 1,
                  given = text ? (double)strtoll(text, NULL, 10) : a, b = given > 1 ? given : 1;
     product *= a > b ? a / b : b / a;

@@ -49,22 +49,23 @@ bool pack_entry_suits_environment(pack *self, const char *key, strings environme
                                   const toolchain *tools, kiln_error **error) {
   database *db = &self->file;
   parcel read;
-  job then = {0}, now = {0};
+  arena memory = {0};
+  job then = {0};
   database_enter(db, DATABASE_READ, error);
   const int64_t id = entries_by_prefix(db, key);
-  const bool whole = entries_get(db, id, false, &read) && entries_job(db, id, &now.memory, &then) &&
-                     entries_job(db, id, &now.memory, &now);
+  const bool whole = entries_get(db, id, false, &read) && entries_job(db, id, &memory, &then);
+  job now = then;
   now.environment = environment;
   bool suited = database_leave(db) && whole;
   if (suited) {
     const digest was = job_portable_hash(&then), is = job_portable_hash(&now);
     suited = digest_equal(&was, &is) &&
              (tools == &no_toolchain || !searched_past_own_folders(read.value, &then) ||
-              text_equal(strings_join(&now.memory, then.environment.items, "\n"),
-                         strings_join(&now.memory, now.environment.items, "\n")));
+              text_equal(strings_join(&memory, then.environment.items, "\n"),
+                         strings_join(&memory, now.environment.items, "\n")));
   }
   parcel_free(&read);
-  arena_free(&now.memory);
+  arena_free(&memory);
   return suited;
 }
 
