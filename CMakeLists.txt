@@ -107,9 +107,27 @@ add_executable(kiln::worker ALIAS kiln-worker)
 add_dependencies(kiln kiln-worker)
 add_dependencies(kiln_static kiln-worker)
 
+# It loads the library at its first compile, so it links only what it uses of src/base.
+kiln_sources_in(sources src/hiprtc)
+add_library(kiln-hiprtc SHARED ${sources})
+add_library(kiln::hiprtc ALIAS kiln-hiprtc)
+add_library(kiln_base STATIC $<TARGET_OBJECTS:kiln_common>)
+set(exports "${PROJECT_SOURCE_DIR}/src/hiprtc/exports.map")
+target_include_directories(kiln-hiprtc PRIVATE include src)
+target_compile_definitions(kiln-hiprtc PRIVATE KILN_LIBRARY="libkiln.so.${PROJECT_VERSION_MAJOR}")
+target_link_libraries(kiln-hiprtc PRIVATE kiln_base)
+target_link_options(kiln-hiprtc PRIVATE "LINKER:--version-script=${exports},-Bsymbolic-functions,-z,nodelete")
+set_target_properties(kiln-hiprtc PROPERTIES EXPORT_NAME hiprtc LINK_DEPENDS "${exports}"
+                      SOVERSION ${PROJECT_VERSION_MAJOR})
+set_source_files_properties(src/hiprtc/lookup.c PROPERTIES COMPILE_OPTIONS
+                            "-O2;-foptimize-sibling-calls;-fno-sanitize=all;-fno-lto")
+add_dependencies(kiln-hiprtc kiln)
+
 kiln_sources_in(sources tools/cli)
 add_executable(kiln_cli ${sources})
 target_link_libraries(kiln_cli PRIVATE kiln PkgConfig::JANSSON)
+target_compile_definitions(kiln_cli PRIVATE KILN_DROP_IN="libkiln-hiprtc.so.${PROJECT_VERSION_MAJOR}")
+add_dependencies(kiln_cli kiln-hiprtc)
 file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 set_target_properties(kiln_cli PROPERTIES OUTPUT_NAME kiln EXPORT_NAME tool
                       INSTALL_RPATH "$ORIGIN/${bin_to_lib}")

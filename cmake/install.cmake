@@ -2,7 +2,8 @@
 include(CMakePackageConfigHelpers)
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/kiln")
 
-install(TARGETS kiln kiln_static kiln_cli EXPORT kiln INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(TARGETS kiln kiln_static kiln-hiprtc kiln_cli EXPORT kiln
+        INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(TARGETS kiln-worker EXPORT kiln DESTINATION "${CMAKE_INSTALL_LIBDIR}/kiln")
 install(DIRECTORY include/kiln TYPE INCLUDE)
 install(FILES docs/kiln.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")

@@ -71,8 +71,9 @@ typedef enum kiln_status {
   KILN_ERROR_CANCELLED,
   KILN_ERROR_SYSTEM, /* memory, processes or files ran out */
   KILN_ERROR_NO_DEVICE,
-  KILN_ERROR_DEVICE, /* the HIP runtime or the CUDA driver failed */
-  KILN_ERROR_MEMORY  /* the compiler ran past the workers' memory limit */
+  KILN_ERROR_DEVICE,     /* the HIP runtime or the CUDA driver failed */
+  KILN_ERROR_MEMORY,     /* the compiler ran past the workers' memory limit */
+  KILN_ERROR_UNSUPPORTED /* a verbatim request needs a HIPRTC in the caller's own process */
 } kiln_status;
 
 /* KILN_OK for NULL. */
@@ -110,7 +111,7 @@ typedef struct kiln_options {
   const char *manifest KILN_ZERO_;
   /* Default: $KILN_CACHE_DIR, else $XDG_CACHE_HOME/kiln, else ~/.cache/kiln. */
   const char *cache_dir KILN_ZERO_;
-  /* The toolchain's prefix. Default: $KILN_ROCM, else the first that kiln finds. */
+  /* The toolchain's prefix, or its HIPRTC library. Default: $KILN_ROCM, else the first found. */
   const char *rocm KILN_ZERO_;
   /* The same for NVIDIA's targets. Default: $KILN_CUDA, else the first that kiln finds. */
   const char *cuda KILN_ZERO_;
@@ -176,7 +177,11 @@ typedef enum kiln_language {
 typedef enum kiln_compiler {
   KILN_COMPILER_DEFAULT, /* HIPRTC for HIP (on NVIDIA, NVRTC); else COMgr */
   KILN_COMPILER_HIPRTC,
-  KILN_COMPILER_COMGR
+  KILN_COMPILER_COMGR,
+  /* HIPRTC, given the request as a program would give it: `text`, `name`, `headers`, `target` and
+   * `options` alone, with `entries` as name expressions. No target rules apply, and nothing is
+   * checked of the code. With -fgpu-rdc, that is bitcode from ROCm 5.3 on. */
+  KILN_COMPILER_VERBATIM
 } kiln_compiler;
 
 typedef enum kiln_dialect {
@@ -314,6 +319,9 @@ typedef struct kiln_code {
   kiln_dialect dialect;
   /* Functions that were not inlined. */
   uint32_t calls;
+  /* The symbol of each template instance that was asked for; or for a verbatim request, of each
+   * name expression, with "" where HIPRTC has none. Ends in NULL. */
+  const char *const *lowered_names;
 } kiln_code;
 
 /* Accepts NULL. */
@@ -871,6 +879,14 @@ KILN_API uint64_t kiln_export(kiln *k, const kiln_filter *filter, const char *pa
  * exist; or for NULL, to the cache. Returns how many were new there. */
 KILN_API uint64_t kiln_import(kiln *k, const char *const *paths, const char *into,
                               kiln_error **error);
+
+/* Compiles the entries that the filter chooses again, from their stored sources, with the present
+ * toolchain. `options` are as for a prewarm, without shards and winners; with no targets, each
+ * entry keeps its own. Compiler options can run code, so the entries come from the pack `from`, or
+ * for NULL from a cache that is the user's own, less what was imported. `filter` and `options` may
+ * be NULL. */
+KILN_API kiln_counts kiln_replay(kiln *k, const kiln_filter *filter, const char *from,
+                                 const kiln_prewarm_options *options, kiln_error **error);
 
 typedef struct kiln_verify_options {
   KILN_SIZE_(kiln_verify_options);

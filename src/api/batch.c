@@ -51,6 +51,7 @@ static bytes record_for(arena *memory, const entry *whole, const job *joined, co
   const instance_set own = set_of(memory, joined, variant);
   entry part = {.inputs = whole->inputs,
                 .options = whole->options,
+                .asked = variant->asked,
                 .log = batch_log_for(memory, whole->log, own)};
   EACH(index, own) PUSH(memory, part.instance_symbols, whole->instance_symbols.items[*index]);
   EACH(kernel, whole->kernels) {

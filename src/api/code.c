@@ -115,7 +115,8 @@ const kiln_code *code_new(entry *shared, const job *request, kiln_origin origin,
                            .kernels = kernels.items,
                            .kernel_count = kernels.count,
                            .dialect = entry_dialect(shared),
-                           .calls = shared->calls};
+                           .calls = shared->calls,
+                           .lowered_names = strings_list(shared->instance_symbols)};
   if (request) find_entry_points(view, request, kernels, error);
   if (arena_check(memory, error) && !*error) return &view->code;
   kiln_code_free(&view->code);

@@ -113,29 +113,34 @@ static bool check_targets(sweep *state, targets ids) {
   return true;
 }
 
-static bool check_all_targets(sweep *state) {
-  EACH(kernel, state->k->given.kernels->kernels)
-    if (!check_targets(state, sweep_targets_of(state, kernel))) return false;
-  return check_targets(state, state->wanted);
+bool sweep_prepare(sweep *state) {
+  EACH_LISTED(text, state->options->targets) {
+    target id;
+    if (!target_parse(*text, &id, state->error)) return false;
+    targets_add(&state->memory, &state->wanted, &id);
+  }
+  state->window = (size_t)pool_size(&state->k->workers) * TASKS_PER_WORKER;
+  state->batches.items = arena_alloc(&state->memory, state->window * sizeof(batch *));
+  return check_options(state);
+}
+
+// Compiling for a cache that cannot keep it would waste the whole run.
+bool sweep_check_means(sweep *state) {
+  return arena_check(&state->memory, state->error) &&
+         (state->options->dry_run || store_check_writable(&state->k->cache, state->error)) &&
+         check_targets(state, state->wanted);
 }
 
 bool sweep_plan(sweep *state) {
   const manifest *all = state->k->given.kernels;
   if (!all) return FAIL(state->error, KILN_ERROR_INPUT, "prewarming needs a manifest");
   if (!state->options->targets) state->wanted = all->targets;
-  EACH_LISTED(text, state->options->targets) {
-    target id;
-    if (!target_parse(*text, &id, state->error)) return false;
-    targets_add(&state->memory, &state->wanted, &id);
-  }
-  if (!check_options(state) || !variants_check_limits(all, state->error)) return false;
+  if (!variants_check_limits(all, state->error)) return false;
   EACH(kernel, all->kernels)
     if (!plan_kernel(state, kernel)) return false;
   state->shards = dealer_new(&state->memory, state->options->shard_count);
-  state->window = (size_t)pool_size(&state->k->workers) * TASKS_PER_WORKER;
-  state->batches.items = arena_alloc(&state->memory, state->window * sizeof(batch *));
-  // Compiling for a cache that cannot keep it would waste the whole run.
-  return arena_check(&state->memory, state->error) &&
-         (state->options->dry_run || store_check_writable(&state->k->cache, state->error)) &&
-         check_all_targets(state);
+  if (!sweep_check_means(state)) return false;
+  EACH(kernel, all->kernels)
+    if (!check_targets(state, sweep_targets_of(state, kernel))) return false;
+  return true;
 }

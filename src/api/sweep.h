@@ -1,4 +1,4 @@
-// A prewarm under way.
+// A prewarm or a replay under way.
 #pragma once
 
 #include "api/batch.h"
@@ -28,6 +28,10 @@ typedef struct sweep {
   kiln_error **error;
 } sweep;
 
+// Reads the options.
+bool sweep_prepare(sweep *state);
+// Whether the cache can be written, and the toolchain has the targets that are wanted.
+bool sweep_check_means(sweep *state);
 // Counts the variants and finds the manifest's mistakes, before anything is compiled.
 bool sweep_plan(sweep *state);
 targets sweep_targets_of(sweep *state, const manifest_kernel *kernel);

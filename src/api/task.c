@@ -133,7 +133,10 @@ void task_queue(kiln_task *task) {
 }
 
 kiln_task *task_start(kiln *k, const kiln_request *request, task_plan plan, kiln_error **error) {
-  job *resolved = resolve_request(request, &k->given, error);
+  return task_start_job(k, resolve_request(request, &k->given, error), plan, error);
+}
+
+kiln_task *task_start_job(kiln *k, job *resolved, task_plan plan, kiln_error **error) {
   kiln_task *task = resolved ? malloc(sizeof *task) : NULL;
   if (!task) {
     error_set_no_memory(error);

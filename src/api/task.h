@@ -33,6 +33,8 @@ struct kiln_task {
 
 // `request` has this header's size.
 kiln_task *task_start(kiln *k, const kiln_request *request, task_plan plan, kiln_error **error);
+// Takes the job, which is NULL after an error.
+kiln_task *task_start_job(kiln *k, job *resolved, task_plan plan, kiln_error **error);
 // A task that is done. Takes the code.
 kiln_task *task_with_code(const kiln_code *code, kiln_error **error);
 // On one of the pool's threads: looks again, and returns whether that settled the task. Starts no

@@ -42,6 +42,8 @@ static bool add_to_cache(kiln *k, const pick *chosen, kiln_error **error) {
     database_report_damage(chosen->from, "entry");
   if (database_leave(chosen->from)) {
     read.value->summary.created = time(NULL);
+    // A replay knows by this that its options are not the user's own.
+    read.value->summary.compile_seconds = 0;
     store_add(&k->cache, &read, error);
   }
   parcel_free(&read);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 
+#include <dlfcn.h>
 #include <link.h>
 
 typedef struct search {
@@ -22,4 +23,20 @@ const char *loaded_library(arena *memory, const char *const *prefixes) {
   search state = {memory, prefixes, NULL};
   dl_iterate_phdr(look_at, &state);
   return state.found;
+}
+
+strings loaded_search_path(arena *memory, const char *library) {
+  strings folders = {0};
+  Dl_serinfo size, *list = NULL;
+  void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
+  if (!handle) return folders;
+  if (dlinfo(handle, RTLD_DI_SERINFOSIZE, &size) == 0) list = arena_alloc(memory, size.dls_size);
+  if (list && dlinfo(handle, RTLD_DI_SERINFOSIZE, list) == 0 &&
+      dlinfo(handle, RTLD_DI_SERINFO, list) == 0)
+    for (const Dl_serpath *each = list->dls_serpath; each < list->dls_serpath + list->dls_cnt;
+         each++)
+      if (!text_starts_any(each->dls_name, KILN_LIST("/lib", "/usr/lib")))
+        PUSH(memory, folders, each->dls_name);
+  dlclose(handle);
+  return folders;
 }

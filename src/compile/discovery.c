@@ -50,21 +50,25 @@ static const char *first_present(arena *memory, const char *folder, const char *
   return NULL;
 }
 
-static void try_folder(search *state, const char *given, const char *found_by) {
-  arena *memory = state->memory;
+static const char *real_folder(arena *memory, const char *folder) {
   char resolved[PATH_MAX];
-  if (state->site) return;
-  const char *comgr = first_present(memory, given, state->wanted->comgr_names);
-  if (!comgr && state->wanted->comgr_names) return;
-  const char *compiler = first_present(memory, given, state->wanted->compiler_names);
-  toolchain_site *site = compiler ? arena_alloc(memory, sizeof *site) : NULL;
-  if (!site || !realpath(given, resolved)) return;
-  const char *folder = arena_text(memory, resolved);
-  const char *inherited = environment_value("LD_LIBRARY_PATH");
+  return realpath(folder, resolved) ? arena_text(memory, resolved) : folder;
+}
+
+// `comgr` is a path, or NULL.
+static void settle_on(search *state, const char *folder, const char *compiler, const char *comgr,
+                      const char *found_by) {
+  arena *memory = state->memory;
+  toolchain_site *site = arena_alloc(memory, sizeof *site);
+  if (!site) return;
+  strings searched = {0};
+  if (comgr && !text_equal(path_folder(memory, comgr), folder))
+    PUSH(memory, searched, path_folder(memory, comgr));
+  strings_add_all(memory, &searched, KILN_LIST(folder, environment_value("LD_LIBRARY_PATH")));
   *site = (toolchain_site){.found_by = found_by,
                            .hiprtc = path_join(memory, folder, compiler),
-                           .comgr = comgr ? path_join(memory, folder, comgr) : NULL,
-                           .library_path = strings_join(memory, KILN_LIST(folder, inherited), ":")};
+                           .comgr = comgr,
+                           .library_path = strings_join(memory, searched.items, ":")};
   // A root of a newer system brings its own C library, which only its own loader can start.
   const char *loader = path_join(memory, folder, LD_SO);
   if (!text_starts_any(folder, KILN_LIST("/usr/lib", "/lib")) && file_exists(loader))
@@ -72,6 +76,49 @@ static void try_folder(search *state, const char *given, const char *found_by) {
   site->name = strings_join(
       memory, KILN_LIST("toolchain", site->library_path, site->hiprtc, site->comgr), " ");
   state->site = site;
+}
+
+static void try_folder(search *state, const char *given, const char *found_by) {
+  arena *memory = state->memory;
+  if (state->site) return;
+  const char *comgr = first_present(memory, given, state->wanted->comgr_names);
+  if (!comgr && state->wanted->comgr_names) return;
+  const char *compiler = first_present(memory, given, state->wanted->compiler_names);
+  if (!compiler) return;
+  const char *folder = real_folder(memory, given);
+  settle_on(state, folder, compiler, comgr ? path_join(memory, folder, comgr) : NULL, found_by);
+}
+
+// The one that this HIPRTC would get in this process.
+static const char *comgr_for(search *state, const char *hiprtc) {
+  arena *memory = state->memory;
+  const char *loaded = loaded_library(memory, KILN_LIST("libamd_comgr"));
+  if (loaded)
+    return path_join(memory, real_folder(memory, path_folder(memory, loaded)), path_name(loaded));
+  strings folders = loaded_search_path(memory, hiprtc);
+  const char *folder = path_folder(memory, hiprtc);
+  const char *beside = first_present(memory, folder, state->wanted->comgr_names);
+  PUSH(memory, folders, folder);
+  EACH(each, folders) {
+    const char *name =
+        first_present(memory, *each, beside ? KILN_LIST(beside) : state->wanted->comgr_names);
+    if (name) return path_join(memory, real_folder(memory, *each), name);
+  }
+  return NULL;
+}
+
+// Until ROCm 7 the runtime has a copy of HIPRTC. The library of its own is taken for it, so that
+// either way the toolchain has one identity.
+static void try_library(search *state, const char *path) {
+  arena *memory = state->memory;
+  const char *folder = real_folder(memory, path_folder(memory, path)), *name = path_name(path);
+  const char *own = text_starts(name, "libamdhip64.so")
+                        ? arena_format(memory, "libhiprtc%s", strstr(name, ".so"))
+                        : name;
+  const char *comgr = comgr_for(state, path);
+  if (comgr)
+    settle_on(state, folder, file_exists(path_join(memory, folder, own)) ? own : name, comgr,
+              "the library given");
 }
 
 static void try_prefix(search *state, const char *prefix, const char *found_by) {
@@ -112,7 +159,10 @@ static void try_everywhere(search *state) {
 const toolchain_site *discover_toolchain(arena *memory, platform kind, const char *prefix,
                                          kiln_error **error) {
   search state = {memory, &layouts[kind], NULL};
-  if (prefix)
+  struct stat status;
+  if (prefix && kind == PLATFORM_AMD && file_status(prefix, &status) && S_ISREG(status.st_mode))
+    try_library(&state, prefix);
+  else if (prefix)
     try_prefix(&state, prefix, "the prefix given");
   else
     try_everywhere(&state);

@@ -113,7 +113,7 @@ void differences_of_jobs(arena *memory, differences *to, const job *was, const j
   compare_choice(memory, to, "language", was->language, now->language,
                  KILN_LIST("HIP", "OpenCL C", "assembly"));
   compare_choice(memory, to, "compiler", was->compiler, now->compiler,
-                 KILN_LIST("hiprtc", "comgr"));
+                 KILN_LIST("hiprtc", "comgr", "verbatim"));
   compare_choice(memory, to, "dialect", was->dialect, now->dialect,
                  KILN_LIST("auto", "hiprtc", "standard"));
   compare_choice(memory, to, "early_inline", was->early_inline, now->early_inline,

@@ -72,6 +72,8 @@ void entry_codec_record(codec *io, entry *value) {
   // Records of schema version 1 end here.
   if (!io->out && !io->in.size) return;
   EACH(kernel, value->kernels) CODEC_NUMBER(io, kernel->dynamic_stack);
+  if (io->out ? value->asked.wave || value->asked.cu_mode : io->in.size != 0)
+    asked_modes_codec(io, &value->asked);
 }
 
 bytes entry_encode_record(entry *value, arena *memory) {

@@ -34,13 +34,14 @@ typedef struct entry {
 
   kiln_entry summary;
   bytes code;
-  bytes record;    // what the fields from here to `calls` were decoded from
+  bytes record;    // what the fields from here to `asked` were decoded from
   const char *log; // with aliased paths
   strings options;
   inputs inputs; // sorted by path
   VECTOR(kiln_metadata) kernels;
   strings instance_symbols; // one for each of the job's instances
   uint32_t calls;           // functions that were not inlined
+  asked_modes asked;        // by the job that it was first made for
 
   leniency leniency;
   bool unkeepable;        // no later request may have this code

@@ -91,8 +91,15 @@ static void codec_embedded(codec *io, source_file *file) {
 
 static void codec_root(codec *io, job_root *root) { codec_text(io, &root->path); }
 
+void asked_modes_codec(codec *io, asked_modes *value) {
+  CODEC_NUMBER(io, value->wave);
+  CODEC_NUMBER(io, value->cu_mode);
+}
+
 void job_codec(codec *io, job *value) {
   job_codec_identity(io, value);
+  codec_digest(io, &value->hash);
+  asked_modes_codec(io, &value->asked);
   codec_bytes(io, &value->source.text);
   EACH(header, value->headers) codec_bytes(io, &header->text);
   CODEC_VECTOR(io, value->roots, codec_root);
@@ -124,8 +131,8 @@ bool job_file_status(const job *owner, const char *real, struct stat *status) {
 bool job_is_source(const job *owner, const char *path) {
   char real[PATH_MAX], alias[PATH_MAX];
   struct stat found, source;
-  if (!text_equal(path_name(path), owner->source.name) || !job_real_path(owner, path, real) ||
-      !job_file_status(owner, real, &found))
+  if (job_is_verbatim(owner) || !text_equal(path_name(path), owner->source.name) ||
+      !job_real_path(owner, path, real) || !job_file_status(owner, real, &found))
     return false;
   snprintf(alias, sizeof alias, SOURCE_ALIAS "%s", owner->source.name);
   return job_real_path(owner, alias, real) && job_file_status(owner, real, &source) &&

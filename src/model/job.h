@@ -16,13 +16,14 @@
 #define HEADERS_ALIAS ALIAS_PREFIX "headers/"
 // What the standard dialect includes first.
 #define STANDARD_ALIAS ALIAS_PREFIX "standard.h"
+#define BUILTIN_HEADER_NAME "hiprtc_runtime.h"
 // Stands for a file in diagnostics, with each instance's number as the line.
 #define ENTRY_POINT_FILE "<entry point>"
 
 // Raise this whenever the same job would compile to something else, so that old entries miss.
 enum { JOB_MEANING = 1 };
 
-// A folder of the user's. The first is the source's own.
+// A folder of the user's. The first is the source's own; in a verbatim job, the working directory.
 typedef struct job_root {
   const char *path;  // absolute; "" for a source in memory, which has no folder
   const char *shown; // as the user wrote it, for diagnostics
@@ -45,6 +46,13 @@ typedef struct bound {
   bool given;
   uint32_t most;
 } bound;
+
+// What the manifest or the request asked for that leaves no option where it is the target's
+// default.
+typedef struct asked_modes {
+  unsigned wave;
+  kiln_cu_mode cu_mode;
+} asked_modes;
 
 typedef struct job {
   arena memory;
@@ -71,6 +79,7 @@ typedef struct job {
   const char *working_directory; // NULL unless a root started from it
   bool probed_files;             // what -include means depended on which files exist
   double timeout_seconds;
+  asked_modes asked;
   bool is_batch; // it stands for several jobs that differ in their instances
 
   // What the code is checked against, on a hit too.
@@ -82,6 +91,10 @@ typedef struct job {
   const char *kernel;
   strings params;
 } job;
+
+static inline bool job_is_verbatim(const job *request) {
+  return request->compiler == KILN_COMPILER_VERBATIM;
+}
 
 job *job_new(void);
 job *job_retain(job *shared);
@@ -95,6 +108,7 @@ digest job_portable_hash(const job *request);
 
 // The fields that `identity` is made of, without the texts of the files.
 void job_codec_identity(codec *io, job *value);
+void asked_modes_codec(codec *io, asked_modes *value);
 // All that a worker needs.
 void job_codec(codec *io, job *value);
 

@@ -22,7 +22,7 @@
 // The descriptor on which a worker finds its socket.
 enum { WORKER_SOCKET = 3 };
 // A library and a worker from different builds must not talk.
-enum { PROTOCOL_VERSION = 3 };
+enum { PROTOCOL_VERSION = 4 };
 
 typedef enum message_kind {
   MESSAGE_HELLO,

@@ -89,21 +89,12 @@ static bool is_among(const char *option, const char *const *names) {
   return prefix && text_equal(option, prefix);
 }
 
+// Puts aliases in place of its paths.
 static void add_raw_option(resolver *state, const job_root *folder, const char *const **at) {
   job *to = state->to;
   arena *memory = &to->memory;
   const char *option = **at, *prefix = NULL;
-  if (!*option || !settings_check_option(option, state->error) || take_setting(state, option))
-    return;
-  if (text_starts_any(option, target_options)) {
-    error_set(state->error, KILN_ERROR_INPUT, "give the target to kiln, not as the option %s",
-              option);
-  } else if (is_among(option, other_output_options)) {
-    error_set(state->error, KILN_ERROR_INPUT,
-              "the compiler's option %s does not go with kiln, which returns a code object",
-              option);
-  } else if ((prefix = text_prefix_among(option, file_options)) &&
-             !text_equal(option, "-include-pch")) {
+  if ((prefix = text_prefix_among(option, file_options)) && !text_equal(option, "-include-pch")) {
     PUSH(memory, state->raw, text_equal(prefix, "-imacros") ? prefix : "-include");
     PUSH(memory, state->raw, alias_forced_file(to, folder, take_argument(state, at, prefix)));
   } else if ((prefix = text_prefix_among(option, folder_options))) {
@@ -119,6 +110,21 @@ static void add_raw_option(resolver *state, const job_root *folder, const char *
   }
 }
 
+static void add_layer_option(resolver *state, const job_root *folder, const char *const **at) {
+  const char *option = **at;
+  if (!*option || !settings_check_option(option, state->error) || take_setting(state, option))
+    return;
+  if (text_starts_any(option, target_options))
+    error_set(state->error, KILN_ERROR_INPUT, "give the target to kiln, not as the option %s",
+              option);
+  else if (is_among(option, other_output_options))
+    error_set(state->error, KILN_ERROR_INPUT,
+              "the compiler's option %s does not go with kiln, which returns a code object",
+              option);
+  else
+    add_raw_option(state, folder, at);
+}
+
 static void apply_layer(resolver *state, const settings *layer) {
   job *to = state->to;
   if (layer->compiler) to->compiler = layer->compiler;
@@ -128,7 +134,7 @@ static void apply_layer(resolver *state, const settings *layer) {
   if (layer->cu_mode) state->cu_mode = layer->cu_mode;
   for (size_t i = 0; i < MEASURE_COUNT; i++)
     if (layer->expected[i].given) to->expected[i] = layer->expected[i];
-  EACH_LISTED(option, layer->options) add_raw_option(state, &layer->folder, &option);
+  EACH_LISTED(option, layer->options) add_layer_option(state, &layer->folder, &option);
   if (layer->wave && layer->wave != to->wave)
     error_set(state->error, KILN_ERROR_INPUT,
               "wave is %u, but the options beside it ask for wave%u", layer->wave, to->wave);
@@ -157,8 +163,19 @@ static void add_mode_options(resolver *state) {
   if (state->cu_mode == KILN_CU_MODE_OFF && rdna) PUSH(&to->memory, to->options, "-mno-cumode");
 }
 
-bool options_resolve(job *to, layers all, kiln_error **error) {
+bool options_check_platform(const job *to, kiln_compiler asked, kiln_error **error) {
+  return to->target.platform == PLATFORM_AMD ||
+         (to->language == KILN_LANGUAGE_HIP && asked <= KILN_COMPILER_HIPRTC) ||
+         FAIL(error, KILN_ERROR_INPUT, "for %s there is only HIP, through NVRTC", to->target.id);
+}
+
+bool options_resolve(job *to, target_rules rules, layers asked, kiln_error **error) {
   arena *memory = &to->memory;
+  layers all = {0};
+  EACH(rule, rules)
+    if (target_rule_matches(rule, &to->target)) PUSH(memory, all, &rule->settings);
+  const size_t rule_count = all.count;
+  EACH(layer, asked) PUSH(memory, all, *layer);
   // The first folder that has a header wins, so the later layers' folders go first.
   for (size_t i = all.count; i-- > 0;)
     EACH_LISTED(path, all.items[i]->include)
@@ -169,7 +186,14 @@ bool options_resolve(job *to, layers all, kiln_error **error) {
   to->compiler = KILN_COMPILER_HIPRTC;
   to->dialect = KILN_DIALECT_AUTO;
   to->early_inline = KILN_INLINE_NEVER;
-  EACH(layer, all) apply_layer(&state, *layer);
+  for (size_t i = 0; i < rule_count; i++) apply_layer(&state, all.items[i]);
+  const asked_modes by_rules = {to->wave, state.cu_mode};
+  to->wave = 0;
+  state.cu_mode = KILN_CU_MODE_DEFAULT;
+  for (size_t i = rule_count; i < all.count; i++) apply_layer(&state, all.items[i]);
+  to->asked = (asked_modes){to->wave, state.cu_mode};
+  if (!to->wave) to->wave = by_rules.wave;
+  if (!state.cu_mode) state.cu_mode = by_rules.cu_mode;
   if (to->language != KILN_LANGUAGE_HIP) {
     to->compiler = KILN_COMPILER_COMGR;
     to->dialect = KILN_DIALECT_AUTO;
@@ -177,6 +201,13 @@ bool options_resolve(job *to, layers all, kiln_error **error) {
   if (to->language == KILN_LANGUAGE_ASSEMBLY) to->early_inline = KILN_INLINE_NEVER;
   add_mode_options(&state);
   strings_add_all(memory, &to->options, state.raw.items);
+  return !*error;
+}
+
+bool options_resolve_verbatim(job *to, const char *const *options, kiln_error **error) {
+  resolver state = {.to = to, .error = error};
+  EACH_LISTED(option, options) add_raw_option(&state, &(job_root){"", ""}, &option);
+  to->options = state.raw;
   return !*error;
 }
 

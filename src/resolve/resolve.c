@@ -6,10 +6,11 @@
 #include "resolve/params.h"
 #include "resolve/sources.h"
 #include "resolve/variants.h"
+#include "resolve/verbatim.h"
 
 #include <inttypes.h>
 
-enum { DEFAULT_TIMEOUT_SECONDS = 600, ENTRY_COUNT_LIMIT = 4096 };
+enum { ENTRY_COUNT_LIMIT = 4096 };
 
 static bool check_request(const kiln_request *request, kiln_error **error) {
   const char *fault = NULL;
@@ -21,9 +22,9 @@ static bool check_request(const kiln_request *request, kiln_error **error) {
     fault = "the wave size must be 32 or 64";
   else if (!(request->timeout_seconds >= 0))
     fault = "the timeout must not be negative";
-  else if (request->language > KILN_LANGUAGE_ASSEMBLY || request->compiler > KILN_COMPILER_COMGR ||
-           request->dialect > KILN_DIALECT_STANDARD || request->cu_mode > KILN_CU_MODE_OFF ||
-           request->early_inline > KILN_INLINE_IF_NEEDED)
+  else if (request->language > KILN_LANGUAGE_ASSEMBLY ||
+           request->compiler > KILN_COMPILER_VERBATIM || request->dialect > KILN_DIALECT_STANDARD ||
+           request->cu_mode > KILN_CU_MODE_OFF || request->early_inline > KILN_INLINE_IF_NEEDED)
     fault = "a request's language, compiler, dialect, cu_mode or early_inline is out of range";
   return !fault || FAIL(error, KILN_ERROR_INPUT, "%s", fault);
 }
@@ -124,6 +125,7 @@ static bool resolve_entries(job *to, const kiln_request *request, const manifest
 static const char *listed_name(job *to, const manifest_kernel *kernel) {
   if (kernel) return arena_text(&to->memory, kernel->name);
   if (to->entries.count) return to->entries.items[0];
+  if (to->instances.count) return to->instances.items[0];
   const char *name = path_name(to->source.name), *extension = strrchr(name, '.');
   return extension && extension != name ? arena_copy(&to->memory, name, (size_t)(extension - name))
                                         : name;
@@ -134,22 +136,29 @@ static bool resolve_options(job *to, const kiln_request *request, const manifest
   if (request->compiler == KILN_COMPILER_HIPRTC && to->language != KILN_LANGUAGE_HIP)
     return FAIL(error, KILN_ERROR_INPUT, "HIPRTC compiles only HIP; %s needs COMgr",
                 to->source.name);
-  if (to->target.platform == PLATFORM_NVIDIA &&
-      (to->language != KILN_LANGUAGE_HIP || request->compiler == KILN_COMPILER_COMGR))
-    return FAIL(error, KILN_ERROR_INPUT, "for %s there is only HIP, through NVRTC", to->target.id);
+  if (!options_check_platform(to, request->compiler, error)) return false;
   settings asked;
   if (!settings_from_request(request, &asked, error)) return false;
   layers all = {0};
-  EACH(rule, rules)
-    if (target_rule_matches(rule, &to->target)) PUSH(&to->memory, all, &rule->settings);
+
   if (kernel) PUSH(&to->memory, all, &kernel->settings);
   PUSH(&to->memory, all, &asked);
-  if (!options_resolve(to, all, error)) {
+  if (!options_resolve(to, rules, all, error)) {
     if (kernel) error_add_context(error, "%s: kernel '%s'", kernel->place, kernel->name);
     return false;
   }
   options_read_environment(to);
   return true;
+}
+
+static bool resolve_parts(job *to, const kiln_request *request, const manifest_kernel *kernel,
+                          const resolve_context *given, kiln_error **error) {
+  if (request->compiler == KILN_COMPILER_VERBATIM) return verbatim_resolve(to, request, error);
+  return sources_resolve(to, request, kernel, given->recent, error) &&
+         resolve_params(to, request, kernel, error) &&
+         (given->ignores_requirements || check_requirements(to, kernel, error)) &&
+         resolve_entries(to, request, kernel, error) &&
+         resolve_options(to, request, kernel, given->rules, error);
 }
 
 static bool resolve_into(job *to, const kiln_request *request, const resolve_context *given,
@@ -163,11 +172,7 @@ static bool resolve_into(job *to, const kiln_request *request, const resolve_con
   const manifest_kernel *kernel =
       request->kernel ? manifest_find(kernels, request->kernel, error) : NULL;
   if (*error || !resolve_target(to, request->target, kernel, error) ||
-      !sources_resolve(to, request, kernel, given->recent, error) ||
-      !resolve_params(to, request, kernel, error) ||
-      !(given->ignores_requirements || check_requirements(to, kernel, error)) ||
-      !resolve_entries(to, request, kernel, error) ||
-      !resolve_options(to, request, kernel, given->rules, error))
+      !resolve_parts(to, request, kernel, given, error))
     return false;
   to->kernel = listed_name(to, kernel);
   to->timeout_seconds =

@@ -5,6 +5,8 @@
 #include "resolve/recent_files.h"
 #include "resolve/target_rules.h"
 
+enum { DEFAULT_TIMEOUT_SECONDS = 600 };
+
 typedef struct resolve_context {
   const manifest *kernels; // may be NULL
   target_rules rules;

@@ -63,8 +63,8 @@ static bool read_kernel_source(job *to, const manifest_kernel *kernel, recent_fi
   return false;
 }
 
-static bool take_text(arena *memory, source_file *to, const char *name, const char *text,
-                      kiln_error **error) {
+bool sources_take_text(arena *memory, source_file *to, const char *name, const char *text,
+                       kiln_error **error) {
   const size_t size = strnlen(text, FILE_SIZE_LIMIT + 1);
   if (size > FILE_SIZE_LIMIT)
     return FAIL(error, KILN_ERROR_INPUT, "%s is larger than the limit of %d MiB", name,
@@ -82,20 +82,23 @@ static bool take_source(job *to, const kiln_request *request, kiln_error **error
   // A name that cannot stand among the headers keeps its folder only in diagnostics.
   const bool outside = *name == '/' || path_escapes(name);
   PUSH(&to->memory, to->roots, (job_root){"", outside ? path_folder(&to->memory, name) : ""});
-  return take_text(&to->memory, &to->source, outside ? path_name(name) : name, request->text,
-                   error);
+  return sources_take_text(&to->memory, &to->source, outside ? path_name(name) : name,
+                           request->text, error);
+}
+
+bool sources_add_header(job *to, const char *name, const char *text, kiln_error **error) {
+  source_file file;
+  if (!text) return FAIL(error, KILN_ERROR_INPUT, "the header '%s' has no text", name);
+  if (!sources_take_text(&to->memory, &file, name, text, error)) return false;
+  PUSH(&to->memory, to->headers, file);
+  return true;
 }
 
 static bool take_headers(job *to, const kiln_header *headers, kiln_error **error) {
-  for (const kiln_header *header = headers; header && header->name; header++) {
-    source_file file;
-    if (!header->text)
-      return FAIL(error, KILN_ERROR_INPUT, "the header '%s' has no text", header->name);
+  for (const kiln_header *header = headers; header && header->name; header++)
     if (!check_name("header", header->name, error) ||
-        !take_text(&to->memory, &file, header->name, header->text, error))
+        !sources_add_header(to, header->name, header->text, error))
       return false;
-    PUSH(&to->memory, to->headers, file);
-  }
   source_files_sort(to->headers);
   return true;
 }

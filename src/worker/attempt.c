@@ -21,18 +21,21 @@ bool attempt_run(attempt *run, job *request, kiln_error **error) {
   unit fast = source;
   entry *made = &run->made;
   output raw = {0};
-  *made = (entry){.log = ""};
+  *made = (entry){.log = "", .asked = request->asked};
   run->compiled = false;
   if (arena_check(&request->memory, error) && file_view_begin(&source, error)) {
     run->used_prelude = run->use_prelude && prelude_apply(&fast);
     if (run->may_cut) cut_allow();
     run->compiled = run_compiler(run->used_prelude ? &fast : &source, &raw, made);
     run->was_cut = cut_forbid();
+    made->instance_symbols = raw.lowered_names;
     made->log = diagnostics_finish(request, &raw.log);
     made->code = buffer_finish(&raw.code, &request->memory);
     made->options = unit_all_options(&source);
+
     // COMgr can carry on after its driver has rejected an option or missed a library.
-    if (run->was_cut || text_starts(made->log, "error: ") || strstr(made->log, "\nerror: "))
+    if (!job_is_verbatim(request) &&
+        (run->was_cut || text_starts(made->log, "error: ") || strstr(made->log, "\nerror: ")))
       run->compiled = false;
   }
   output_free(&raw);

@@ -23,6 +23,7 @@ static bool mentions_clock(job *request, file_texts texts) {
 }
 
 static void describe_amd_code(arena *memory, entry *made) {
+  if (!symbols_are_in(made->code)) return;
   metadata_read_kernels(memory, made);
   const size_t count = symbols_functions(memory, made->code).count;
   made->calls = count > made->kernels.count ? (uint32_t)(count - made->kernels.count) : 0;
@@ -35,7 +36,7 @@ static bool describe(attempt *run, job *request, kiln_error **error) {
     return false;
   }
   if (!nvrtc.version) describe_amd_code(&request->memory, &run->made);
-  return instances_find(request, &run->made, error);
+  return job_is_verbatim(request) || instances_find(request, &run->made, error);
 }
 
 // Only its complaint tells a file that the assembler reads as text from one for .incbin, whose

@@ -54,7 +54,9 @@ static void add_without_temporary_folders(buffer *out, char *line) {
 
 const char *diagnostics_finish(job *request, const buffer *log) {
   const char *included_from_stub =
-      arena_format(&request->memory, "In file included from %s:1:", request->source.name);
+      job_is_verbatim(request)
+          ? ""
+          : arena_format(&request->memory, "In file included from %s:1:", request->source.name);
   buffer all = {0}, clean = {0};
   take_printed(&all);
   buffer_add(&all, log->data, log->size);

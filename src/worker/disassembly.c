@@ -46,6 +46,8 @@ static void list_function(comgr_handle disassembler, listing *state) {
 
 bool disassemble(arena *memory, targeted_code wanted, buffer *out, kiln_error **error) {
   comgr_handle disassembler;
+  if (!symbols_are_in(wanted.code))
+    return FAIL(error, KILN_ERROR_INPUT, "this is bitcode, which has no instructions yet");
   if (comgr.create_disassembly_info(arena_format(memory, COMGR_ISA_PREFIX "%s", wanted.target),
                                     read_code, print_instruction, print_branch_target,
                                     &disassembler) != 0)

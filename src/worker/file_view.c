@@ -59,7 +59,9 @@ static bool put_file(const char *among, const source_file *file, kiln_error **er
   struct stat status;
   const char *path = path_join(&memory, among, file->name), *folder = path_folder(&memory, path);
   if (file_status(path, &status) || errno == ENOTDIR)
-    error_set(error, KILN_ERROR_INPUT,
+    error_set(error,
+              view.request && job_is_verbatim(view.request) ? KILN_ERROR_UNSUPPORTED
+                                                            : KILN_ERROR_INPUT,
               "the name '%s' clashes with another header's or the source's", file->name);
   else if (folder_create(folder, error))
     file_write(path, file->text, error);
@@ -87,7 +89,7 @@ bool file_view_begin(const unit *source, kiln_error **error) {
   view.marked = source->marked;
   view.hidden = source->standard ? system_headers_shared_with_libc(&request->memory) : NULL;
   snprintf(view.source, sizeof view.source, JOB_FILES "/%s", request->source.name);
-  if (!put_file(JOB_FILES, &request->source, error)) return false;
+  if (!job_is_verbatim(request) && !put_file(JOB_FILES, &request->source, error)) return false;
   EACH(header, request->headers)
     if (!put_file(JOB_FILES, header, error)) return false;
   return file_write(PARAMETERS_FILE, source->parameters, error);
@@ -146,7 +148,9 @@ static void locate_in_root(const char *path, size_t root, const char *rest, plac
   at->alias = root + 1;
   // A root always exists, or clang would drop it and never look for what may be put there later.
   // The job's own files lie over the source's folder.
-  at->real = !*rest ? "." : root ? NULL : among(JOB_FILES, rest + 1, at);
+  at->real = !*rest                                  ? "."
+             : root || job_is_verbatim(view.request) ? NULL
+                                                     : among(JOB_FILES, rest + 1, at);
   if (at->real) return;
   at->watched = true;
   if (job_real_path(view.request, path, at->buffer)) at->real = at->buffer;
@@ -193,12 +197,24 @@ static const char *locate_version_file(const char *path, void *user) {
 // Another ROCm's headers read as absent. What is recorded for them is their version.
 static bool is_foreign(const char *path, const place *at) {
   place version;
-  return view.request->language == KILN_LANGUAGE_HIP && at->real && strstr(path, "/hip") &&
-         file_exists(at->real) && system_headers_are_foreign(path, locate_version_file, &version);
+  return view.request->language == KILN_LANGUAGE_HIP && !job_is_verbatim(view.request) &&
+         at->real && strstr(path, "/hip") && file_exists(at->real) &&
+         system_headers_are_foreign(path, locate_version_file, &version);
+}
+
+// To HIPRTC in a program, a relative path leads into the program's working directory.
+static bool is_in_working_directory(const char *path) {
+  return view.request && job_is_verbatim(view.request) && *path != '/' &&
+         !text_starts_any(path, KILN_LIST("./comgr-", "comgr-")) && watch_is_for_job(path) &&
+         (path_escapes(path) || !file_exists(path));
 }
 
 // Reports the lookup, and returns whether there is a real path to try.
 static bool look_up(const char *path, lookup_kind kind, place *at) {
+  char aliased[PATH_MAX];
+  if (is_in_working_directory(path) &&
+      snprintf(aliased, PATH_MAX, SOURCE_ALIAS "%s", path) < PATH_MAX)
+    path = aliased;
   locate(path, at);
   if (at->watched && is_foreign(path, at)) *at = (place){0};
   if (cut_is_made()) at->watched = false;

@@ -8,13 +8,17 @@ static bool fetch(void *program, int (*get_size)(void *, size_t *), int (*get)(v
   return room && get(program, room) == 0;
 }
 
-static bool fetch_from_nvrtc(void *program, job *request, output *out) {
-  EACH(instance, request->instances) {
+static bool fetch_results(void *program, const unit *source, output *out) {
+  arena *memory = &source->request->memory;
+  EACH(name, source->name_expressions) {
     const char *symbol = "";
-    hiprtc.GetLoweredName(program, *instance, &symbol);
-    PUSH(&request->memory, out->lowered_names, arena_text(&request->memory, symbol));
+    hiprtc.GetLoweredName(program, *name, &symbol);
+    PUSH(memory, out->lowered_names, arena_text(memory, symbol));
   }
-  return fetch(program, nvrtc.GetPTXSize, nvrtc.GetPTX, &out->ptx);
+  if (hiprtc.GetBitcode && fetch(program, hiprtc.GetBitcodeSize, hiprtc.GetBitcode, &out->code))
+    return true;
+  return fetch(program, hiprtc.GetCodeSize, hiprtc.GetCode, &out->code) &&
+         (!nvrtc.version || fetch(program, nvrtc.GetPTXSize, nvrtc.GetPTX, &out->ptx));
 }
 
 bool hiprtc_compile(const unit *source, output *out) {
@@ -24,12 +28,10 @@ bool hiprtc_compile(const unit *source, output *out) {
   if (hiprtc.CreateProgram(&program, source->main_file, UNIT_NAME, nvrtc.version > 0, &header,
                            &header_name) != 0)
     return false;
-  EACH(instance, source->request->instances)
-    if (nvrtc.version) hiprtc.AddNameExpression(program, *instance);
+  EACH(name, source->name_expressions) hiprtc.AddNameExpression(program, *name);
   const strings options = unit_all_options(source);
   const bool compiled = hiprtc.CompileProgram(program, (int)options.count, options.items) == 0 &&
-                        fetch(program, hiprtc.GetCodeSize, hiprtc.GetCode, &out->code) &&
-                        (!nvrtc.version || fetch_from_nvrtc(program, source->request, out));
+                        fetch_results(program, source, out);
   fetch(program, hiprtc.GetProgramLogSize, hiprtc.GetProgramLog, &out->log);
   hiprtc.DestroyProgram(&program);
   return compiled;

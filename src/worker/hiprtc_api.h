@@ -16,6 +16,9 @@
   X(GetCodeSize, GetCUBINSize, void *, size_t *)                                                   \
   X(GetCode, GetCUBIN, void *, char *)
 
+// X(name after "hiprtc", parameters...), from ROCm 5.3 on.
+#define HIPRTC_LATER_FUNCTIONS(X) X(GetBitcodeSize, void *, size_t *) X(GetBitcode, void *, char *)
+
 // X(name after "nvrtc", parameters...), for what COMgr tells on AMD.
 #define NVRTC_FUNCTIONS(X)                                                                         \
   X(Version, int *, int *)                                                                         \

@@ -41,6 +41,9 @@ static bool load_hiprtc(const char *path, kiln_error **error) {
   HIPRTC_FUNCTIONS(FIND)
 #undef FIND
   if (*error) return false;
+#define FIND(name, ...) *(void **)&hiprtc.name = dlsym(library, "hiprtc" #name);
+  HIPRTC_LATER_FUNCTIONS(FIND)
+#undef FIND
   // The first program makes HIPRTC load the COMgr that it was built for.
   void *program = NULL;
   if (hiprtc.CreateProgram(&program, " ", "first", 0, NULL, NULL) == 0)

@@ -1,11 +1,10 @@
 // The toolchain's libraries, loaded at run time.
 #pragma once
 
+#include "model/job.h"
 #include "model/toolchain.h"
 #include "worker/comgr_api.h"
 #include "worker/hiprtc_api.h"
-
-#define BUILTIN_HEADER_NAME "hiprtc_runtime.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define DECLARE_FUNCTION(name, ...) int (*name)(__VA_ARGS__);
@@ -20,6 +19,7 @@ typedef struct comgr_table {
 
 typedef struct hiprtc_table {
   HIPRTC_FUNCTIONS(DECLARE_SHARED_FUNCTION)
+  HIPRTC_LATER_FUNCTIONS(DECLARE_FUNCTION)
 } hiprtc_table;
 
 typedef struct nvrtc_table {

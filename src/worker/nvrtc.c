@@ -61,7 +61,7 @@ static void find_pointers(const unit *source, entry *made) {
 bool nvrtc_compile(const unit *source, output *out, entry *made) {
   if (!hiprtc_compile(source, out)) return false;
   ptx_read_kernels(&source->request->memory, buffer_text(&out->ptx), buffer_text(&out->log), made);
-  made->instance_symbols = out->lowered_names;
+
   find_pointers(source, made);
   return true;
 }

@@ -18,18 +18,30 @@ static bool is_macro_option(const char *option) {
   return text_starts_any(option, KILN_LIST("-D", "-U"));
 }
 
-static bool builtin_header_sees_a_macro(const unit *source) {
-  EACH(option, source->options)
-    if (is_macro_option(*option) &&
-        ((*option)[2] == '_' ||
-         macro_is_among(macro_use_of_builtin_header()->mentioned, *option + 2)))
+static bool is_named_in_macros(strings options, const char *name) {
+  EACH(option, options)
+    if (macro_is_among((bytes){*option + 2, strlen(*option + 2)}, name) || strstr(*option, "##"))
       return true;
   return false;
 }
 
+// The -D and -U options that HIPRTC's header can see: by their names, or through each other.
+static strings macros_seen_by_builtin_header(const unit *source) {
+  strings seen = {0};
+  for (size_t before = SIZE_MAX; before != seen.count;) {
+    before = seen.count;
+    EACH(option, source->options)
+      if (is_macro_option(*option) && !strings_have(seen, *option) &&
+          ((*option)[2] == '_' || is_named_in_macros(seen, *option + 2) ||
+           macro_is_among(macro_use_of_builtin_header()->mentioned, *option + 2)))
+        PUSH(&source->request->memory, seen, *option);
+  }
+  return seen;
+}
+
 static bool select_options(const unit *source, strings *selected) {
   arena *memory = &source->request->memory;
-  const bool all_macros = !source->standard && builtin_header_sees_a_macro(source);
+  const strings seen = source->standard ? (strings){0} : macros_seen_by_builtin_header(source);
   EACH_LISTED(option, source->options.items) {
     if (text_equal(*option, "-include") && option[1]) {
       option++; // that file is read after the prelude
@@ -37,7 +49,8 @@ static bool select_options(const unit *source, strings *selected) {
       strings_add_all(memory, selected, KILN_LIST(option[0], option[1]));
       option++;
     } else if (is_macro_option(*option)) {
-      if (all_macros || (source->standard && unit_macro_goes_first(source, *option + 2)))
+      if (source->standard ? unit_macro_goes_first(source, *option + 2)
+                           : strings_have(seen, *option))
         PUSH(memory, *selected, *option);
     } else if (text_starts_any(*option, search_prefixes)) {
       // HIPRTC's built-in header includes nothing.
@@ -64,7 +77,9 @@ bool prelude_key_of(const unit *source, strings *options, digest *key) {
   codec io = codec_writer(&described);
   codec_number(&io, PRELUDE_FORMAT);
   codec_number(&io, JOB_MEANING);
-  codec_number(&io, source->standard ? KILN_COMPILER_DEFAULT : request->compiler);
+  codec_number(&io, source->standard           ? KILN_COMPILER_DEFAULT
+                    : job_is_verbatim(request) ? KILN_COMPILER_HIPRTC
+                                               : request->compiler);
   codec_strings(&io, options);
   codec_strings(&io, (strings *)&request->environment);
   *key = digest_of(buffer_bytes(&described));

@@ -12,6 +12,10 @@ typedef struct symbol_table {
   const char *names;
 } symbol_table;
 
+bool symbols_are_in(bytes code) {
+  return code.size >= sizeof(Elf64_Ehdr) && memcmp(code.data, ELFMAG, SELFMAG) == 0;
+}
+
 static const void *at_offset(bytes code, uint64_t offset) { return code.data + offset; }
 
 static const Elf64_Shdr *section_at(bytes code, size_t index) {

@@ -4,6 +4,8 @@
 
 #include "base/arena.h"
 
+// Whether it is a code object, as the others here need, rather than bitcode.
+bool symbols_are_in(bytes code);
 // The name of what a variable points to at `offset`, or NULL.
 const char *symbols_pointee(bytes code, const char *variable, uint64_t offset);
 // Whether it has a variable that can change, other than those whose names start as listed.

@@ -40,6 +40,8 @@ static const char *write_main_file(job *request) {
   buffer text = {0};
   if (request->language == KILN_LANGUAGE_ASSEMBLY) {
     buffer_format(&text, ".include \"" SOURCE_ALIAS "%s\"\n", name);
+  } else if (job_is_verbatim(request)) {
+    buffer_format(&text, "#line 1 \"%s\"\n%s", name, request->source.text.data);
   } else {
     buffer_format(&text, "#line 1 \"%s\"\n#include \"" SOURCE_ALIAS "%s\"\n", name, name);
     // A brace that is never closed is reported here.
@@ -54,7 +56,12 @@ static void add_reproducibility_options(unit *source) {
   job *request = source->request;
   arena *memory = &request->memory;
   strings *options = &source->own_options;
-  if (request->language == KILN_LANGUAGE_HIP) PUSH(memory, *options, "-cuid=kiln");
+  // Bitcode is linked with other units', whose IDs have to differ.
+  const digest_name unique = digest_to_name(&request->hash);
+  if (request->language == KILN_LANGUAGE_HIP)
+    PUSH(memory, *options,
+         strings_have(request->options, "-fgpu-rdc") ? arena_format(memory, "-cuid=%s", unique.text)
+                                                     : "-cuid=kiln");
   strings_add_all(memory, options,
                   KILN_LIST("-Xclang", "-main-file-name", "-Xclang",
                             arena_format(memory, SOURCE_ALIAS "%s", request->source.name)));
@@ -83,7 +90,7 @@ static void add_standard_options(const unit *source, strings *to) {
 strings unit_dialect_options(const unit *source) {
   strings options = {0};
   if (source->standard) add_standard_options(source, &options);
-  if (recovered_headers_exist())
+  if (recovered_headers_exist() && !job_is_verbatim(source->request))
     strings_add_all(
         &source->request->memory, &options,
         KILN_LIST(("-idirafter" RECOVERED_ALIAS), ("-ffile-prefix-map=" RECOVERED_ALIAS "=")));
@@ -124,6 +131,7 @@ unit unit_for_job(job *request, bool standard, bool bare, bool early_inline) {
                  .standard = standard,
                  .bare = bare,
                  .main_file = write_main_file(request)};
+  if (nvrtc.version || job_is_verbatim(request)) source.name_expressions = request->instances;
   (nvrtc.version ? add_nvidia_options : add_amd_options)(&source);
   if (request->headers.count) PUSH(memory, source.own_options, "-I" ALIAS_PREFIX "headers");
   add_parameters(&source);

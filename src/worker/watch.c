@@ -47,6 +47,11 @@ static bool is_named_in(strings texts, const char *path) {
   return false;
 }
 
+bool watch_is_for_job(const char *path) {
+  return current && (current->in_source || is_named_in(current->request->options, path) ||
+                     is_named_in(current->request->environment, path));
+}
+
 // The driver's probes that decide where system headers are sought: which include folders exist, and
 // which versions of GCC are installed.
 static bool shapes_search_path(const char *path, lookup_kind kind, bool exists) {
@@ -132,9 +137,8 @@ void watch_lookup(const char *path, const char *real, lookup_kind kind) {
     return;
   const bool aliased = text_starts(path, ALIAS_PREFIX);
   if (current->in_source && !aliased) current->used_system_headers = true;
-  const bool matters = aliased || current->in_source ||
-                       (kind == LOOKUP_OPEN && (is_named_in(current->request->options, path) ||
-                                                is_named_in(current->request->environment, path)));
+  const bool matters =
+      aliased || current->in_source || (kind == LOOKUP_OPEN && watch_is_for_job(path));
   sighting *seen = find(path);
   if (seen && matters) seen->driver_only = false;
   if (seen || (!matters && !shapes_search_path(path, kind, false))) return;

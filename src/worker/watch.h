@@ -32,6 +32,8 @@ bool watch_any_text(bool (*test)(bytes text));
 // matter. What is looked up once the source is open does.
 void watch_action_starts(void);
 void watch_source_starts(void);
+// Whether a lookup comes from the source or the options, rather than from that probing.
+bool watch_is_for_job(const char *path);
 // `real` is where `path` leads, or NULL for nowhere.
 void watch_lookup(const char *path, const char *real, lookup_kind kind);
 void watch_clock_read(void);

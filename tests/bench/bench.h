@@ -11,6 +11,8 @@ bool bench_miss(const char *hiprtc);
 bool bench_standard(void);
 bool bench_prewarm(const char *hiprtc);
 bool bench_batches(const char *hiprtc);
+// `comgr_3` may be NULL.
+bool bench_drop_in(const char *hiprtc, const char *comgr_3);
 bool bench_pack(void);
 bool bench_remote(const char *hiprtc);
 // The peer is always COMgr 3, the first with a cache.

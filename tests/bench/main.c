@@ -102,6 +102,7 @@ int main(int argc, char **argv) {
   if (wanted("standard")) met &= bench_standard();
   if (wanted("prewarm")) met &= bench_prewarm(hiprtc);
   if (wanted("batches")) met &= bench_batches(hiprtc);
+  if (wanted("drop-in")) met &= bench_drop_in(hiprtc, comgr_3);
   if (wanted("pack")) met &= bench_pack();
   if (wanted("remote")) met &= bench_remote(hiprtc);
   remove_folder(work_folder);

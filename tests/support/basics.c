@@ -53,6 +53,15 @@ char *read_file(const char *path, size_t *size) {
   return make_lasting(text);
 }
 
+const char *const *concatenated(const char *const *first, const char *const *second) {
+  size_t count = 0, more = 0;
+  while (first && first[count]) count++;
+  while (second && second[more]) more++;
+  const char **both = (void *)make_lasting(calloc(count + more + 1, sizeof *both));
+  for (size_t i = 0; i < count + more; i++) both[i] = i < count ? first[i] : second[i - count];
+  return both;
+}
+
 void write_file(const char *path, const char *text) {
   for (const char *slash = path; (slash = strchr(slash + 1, '/'));)
     mkdir(format("%.*s", (int)(slash - path), path), 0777);

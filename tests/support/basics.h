@@ -19,6 +19,8 @@ _Noreturn void give_up(const char *what);
 // What these return lasts until the process ends.
 __attribute__((format(printf, 1, 2))) char *format(const char *pattern, ...);
 char *read_file(const char *path, size_t *size);
+// Of two lists, either of which may be NULL.
+const char *const *concatenated(const char *const *first, const char *const *second);
 
 // Makes the folders above the file too.
 void write_file(const char *path, const char *text);

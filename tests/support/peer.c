@@ -21,19 +21,24 @@ const char *find_hiprtc(const char *prefix) {
   return found;
 }
 
-peer peer_start(const char *hiprtc) {
+const char *const *loader_for(const char *hiprtc) {
   const char *folder = dirname(format("%s", hiprtc)), *loader = format("%s/" LD_SO, folder);
-  const char *const *with_loader =
-      KILN_LIST(loader, "--library-path", folder, KILN_RAW_HIPRTC, hiprtc);
+  const bool foreign = access(loader, X_OK) == 0 && strncmp(folder, "/usr/lib", 8) != 0;
+  return foreign ? concatenated(KILN_LIST(loader, "--library-path", folder), NULL) : NULL;
+}
+
+peer peer_start_under(const char *const *launcher, const char *hiprtc) {
   int to[2], from[2];
   require(pipe2(to, O_CLOEXEC) == 0 && pipe2(from, O_CLOEXEC) == 0, "pipe");
-  // Only the root of another system needs its own loader.
-  const bool foreign = access(loader, X_OK) == 0 && strncmp(folder, "/usr/lib", 8) != 0;
-  const pid_t pid = start_program(foreign ? with_loader : with_loader + 3, to[0], from[1], -1);
+  const pid_t pid = start_program(
+      concatenated(concatenated(launcher, loader_for(hiprtc)), KILN_LIST(KILN_RAW_HIPRTC, hiprtc)),
+      to[0], from[1], -1);
   close(to[0]);
   close(from[1]);
   return (peer){pid, fdopen(to[1], "w"), fdopen(from[0], "r")};
 }
+
+peer peer_start(const char *hiprtc) { return peer_start_under(NULL, hiprtc); }
 
 void peer_send(peer *raw, const peer_job *job) {
   fprintf(raw->to, "%s\t%s\t%s\t--offload-arch=%s\t-I%s", job->file,

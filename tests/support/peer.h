@@ -15,6 +15,10 @@ typedef struct peer_job {
 
 // The HIPRTC library of the toolchain at `prefix`, or of the default one for NULL.
 const char *find_hiprtc(const char *prefix);
+// What a program that loads it has to be started with: nothing, or its root's own loader.
+const char *const *loader_for(const char *hiprtc);
+// `launcher` is a command to run it under, or NULL.
+peer peer_start_under(const char *const *launcher, const char *hiprtc);
 peer peer_start(const char *hiprtc);
 void peer_send(peer *raw, const peer_job *job);
 // Waits for the oldest job sent, and returns the seconds that HIPRTC took.

@@ -1,6 +1,7 @@
 // Compiles only if kiln's tables agree with the toolchain's real headers. test_tables.c compiles
 // it.
 #include "device/runtime_api.h"
+#include "hiprtc/api.h"
 #include "worker/comgr_api.h"
 #include "worker/hiprtc_api.h"
 
@@ -76,12 +77,17 @@ COMGR_CONSTANTS(CHECK_CONSTANT)
 // C++ has templates of this name too.
 #define hipMalloc static_cast<hipError_t (*)(void **, size_t)>(hipMalloc)
 HIPRTC_FUNCTIONS(CHECK_HIPRTC)
+#define CHECK_DROP_IN(result, name, ...) CHECK(hiprtc##name, __VA_ARGS__)
+#define CHECK_RESULT(name, value) static_assert(HIPRTC_##name == (value), #name);
+DROP_IN_FUNCTIONS(CHECK_DROP_IN)
+DROP_IN_RESULTS(CHECK_RESULT)
 RUNTIME_FUNCTIONS(CHECK_RUNTIME)
 HIP_FUNCTIONS(CHECK)
 RUNTIME_CONSTANTS(CHECK_VALUE)
 static_assert(+hipMemcpyDefault == HIP_COPY_ANY_DIRECTION);
 #if HIP_VERSION_MAJOR >= 6
 RUNTIME_LATER_FUNCTIONS(CHECK_RUNTIME)
+DROP_IN_LATER_FUNCTIONS(CHECK_DROP_IN)
 #else
 static_assert(sizeof(hipDeviceProp_t) == HIP_PROPERTIES_SIZE &&
               offsetof(hipDeviceProp_t, gcnArchName) == HIP_PROPERTIES_TARGET_AT);

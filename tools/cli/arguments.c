@@ -32,8 +32,8 @@ static void print_help(const verb *about, const flag_table *table) {
   printf("Usage: kiln %s", about->name);
   for (size_t i = 0; i < OPERAND_LIMIT && about->operands[i]; i++)
     printf(" %s", about->operands[i]);
-  printf(" [OPTION]...%s\n\n%s.\n\n",
-         about->takes_compiler_options ? " [-- COMPILER OPTION...]" : "", about->summary);
+  printf(" [OPTION]...%s%s\n\n%s.\n\n", about->after_dashes ? " " : "",
+         about->after_dashes ? about->after_dashes : "", about->summary);
   for (const flag *each = table->flags; each < table->flags + table->count; each++) {
     int width = each->letter ? printf("  -%c, ", each->letter) : printf("      ");
     width += printf("--%s", each->name);
@@ -85,7 +85,9 @@ static void reject_option(command *call, int code, const char *argument) {
   if (optopt && argument[1] == '-')
     exit(fail(call, EXIT_USAGE, "%.*s takes no value", (int)strcspn(argument, "="), argument));
   exit(fail(call, EXIT_USAGE, "unknown option %s; %ssee 'kiln %s --help'", argument,
-            call->verb->takes_compiler_options ? "the compiler's options go after --; " : "",
+            call->verb->after_dashes && call->verb->operands[0]
+                ? "the compiler's options go after --; "
+                : "",
             call->verb->name));
 }
 
@@ -115,6 +117,11 @@ void parse_arguments_with(command *call, const flag *flags, const flag *more) {
        (code = getopt_long(call->argc, call->argv, table.letters, table.long_options, NULL)) != -1;
        at = optind) {
     if (code == '?' || code == ':') reject_option(call, code, call->argv[at]);
+    // A verb that takes only a command line takes all from its first word on.
+    if (code == 1 && call->verb->after_dashes && !call->verb->operands[0]) {
+      optind = at;
+      break;
+    }
     if (code == 1) take_operand(call, optarg);
     for (int i = 0; i < table.count; i++)
       if (table.long_options[i].val == code) set_flag(&table.flags[i], optarg);
@@ -125,7 +132,7 @@ void parse_arguments_with(command *call, const flag *flags, const flag *more) {
   }
   if (call->packs.count) call->options.packs = call->packs.items;
   call->after_dashes = call->argv + optind;
-  while (!call->verb->takes_compiler_options && *call->after_dashes)
+  while (!call->verb->after_dashes && *call->after_dashes)
     take_operand(call, *call->after_dashes++);
   const size_t missing = next_operand(call);
   if (missing < OPERAND_LIMIT && *call->verb->operands[missing] != '[')

@@ -48,7 +48,7 @@ typedef struct command {
 typedef struct verb {
   const char *name;
   const char *operands[OPERAND_LIMIT]; // their names; one in [brackets] may be left out
-  bool takes_compiler_options;
+  const char *after_dashes;            // what may follow "--", or NULL for more operands
   const char *summary;
   int (*run)(command *call);
 } verb;
@@ -67,6 +67,8 @@ int run_prune(command *call);
 int run_remove(command *call);
 int run_export(command *call);
 int run_import(command *call);
+int run_replay(command *call);
+int run_exec(command *call);
 int run_doctor(command *call);
 
 // ---- arguments.c. These exit on bad usage, and after --help. ----
@@ -115,6 +117,32 @@ const char *parse_request(command *call, kiln_request *request);
 
 // Parses the arguments with the filters' flags added. Returns whether any of those was given.
 bool parse_filter(command *call, const flag *more, kiln_filter *filter);
+
+// For a verb whose --target means something else.
+bool parse_filter_naming_target(command *call, const char *target_flag, const flag *more,
+                                kiln_filter *filter);
+
+// ---- progress.c ----
+
+typedef struct many_flags {
+  kiln_prewarm_options options;
+  list targets;
+  const char *jobs, *timeout;
+} many_flags;
+
+// clang-format off
+#define MANY_FLAGS(call, given)                                                                    \
+  {"jobs", 'j', FLAG_TEXT, &(given).jobs, "N", "Compilers at once (default: the usable CPUs)"},    \
+  {"dry-run", 0, FLAG_SWITCH, &(given).options.dry_run, NULL, "List what would be compiled"},      \
+  {"pack", 0, FLAG_TEXT, &(given).options.pack, "FILE", "Write the code to a pack too"},           \
+  {"sources", 0, FLAG_SWITCH, &(given).options.pack_sources, NULL, "Put the sources in that pack"},\
+  {"timeout", 0, FLAG_TEXT, &(given).timeout, "SECONDS", "The limit for each (default 600)"},      \
+  TARGET_RULES_FLAG(call)
+// clang-format on
+
+typedef kiln_counts compile_many(kiln *k, const kiln_prewarm_options *options, const void *user,
+                                 kiln_error **error);
+int run_with_progress(command *call, const many_flags *given, compile_many *run, const void *user);
 
 // ---- failure.c ----
 

@@ -1,4 +1,4 @@
-// The flags with which list, prune and remove choose entries.
+// The flags with which the verbs choose entries.
 #include "cli.h"
 
 #include <float.h>
@@ -26,13 +26,19 @@ static const char *only(command *call, const char *flag_name, list given) {
 }
 
 bool parse_filter(command *call, const flag *more, kiln_filter *filter) {
+  return parse_filter_naming_target(call, "--target", more, filter);
+}
+
+bool parse_filter_naming_target(command *call, const char *target_flag, const flag *more,
+                                kiln_filter *filter) {
   list kernel, target, params, toolchain;
   const char *older = NULL, *newer = NULL, *unused = NULL, *larger = NULL, *smaller = NULL;
   parse_arguments_with(
       call,
       (const flag[]){
           {"kernel", 'k', FLAG_LIST, &kernel, "NAME", "Of this kernel; * and ? are wildcards"},
-          {"target", 't', FLAG_LIST, &target, "ID", "For this target; likewise"},
+          {target_flag + 2, target_flag[2] == 't' ? 't' : 0, FLAG_LIST, &target, "ID",
+           "For this target; likewise"},
           {"param", 'D', FLAG_LIST, &params, "NAME[=VALUE]",
            "With this parameter; repeat for more"},
           {"toolchain", 0, FLAG_LIST, &toolchain, "ID",
@@ -46,7 +52,7 @@ bool parse_filter(command *call, const flag *more, kiln_filter *filter) {
           {0}},
       more);
   *filter = *KILN_FILTER(.kernel = only(call, "--kernel", kernel),
-                         .target = only(call, "--target", target), .params = params.items,
+                         .target = only(call, target_flag, target), .params = params.items,
                          .toolchain = only(call, "--toolchain", toolchain),
                          .older_than = parse_age(call, "--older-than", older),
                          .newer_than = parse_age(call, "--newer-than", newer),

@@ -5,40 +5,52 @@
 #include <string.h>
 #include <sys/prctl.h>
 
+#define COMPILER_OPTIONS "[-- COMPILER OPTION...]"
+
 static const verb verbs[] = {
     {"compile",
      {"FILE"},
-     true,
+     COMPILER_OPTIONS,
      "Compile one source to a code object, through the cache",
      run_compile},
     {"prewarm",
      {"MANIFEST"},
-     false,
+     NULL,
      "Compile every variant of a manifest into the cache",
      run_prewarm},
     {"run",
      {"MANIFEST", "KERNEL"},
-     false,
+     NULL,
      "Launch a kernel on generated inputs, and time it",
      run_run},
     {"tune",
      {"MANIFEST", "[KERNEL]"},
-     false,
+     NULL,
      "Find and store the fastest variants on a device",
      run_tune},
-    {"list", {NULL}, false, "List the cache's entries", run_list},
-    {"show", {"KEY"}, false, "Show one entry; the start of its key is enough", run_show},
-    {"diff", {"KEY", "KEY"}, false, "Set two entries side by side", run_diff},
-    {"stats", {NULL}, false, "Sum up the cache, its hits and its misses", run_stats},
-    {"why", {"FILE"}, true, "Say why a compile would hit or miss", run_why},
-    {"verify", {NULL}, false, "Check the cache for damage", run_verify},
-    {"prune", {NULL}, false, "Delete the least recently used of the entries chosen", run_prune},
-    {"remove", {"[KEY]"}, false, "Delete one entry, or all that are chosen", run_remove},
-    {"export", {"PACK"}, false, "Write the entries chosen to a pack", run_export},
-    {"import", {"PACK..."}, false, "Add packs to the cache, or merge them into one", run_import},
+    {"list", {NULL}, NULL, "List the cache's entries", run_list},
+    {"show", {"KEY"}, NULL, "Show one entry; the start of its key is enough", run_show},
+    {"diff", {"KEY", "KEY"}, NULL, "Set two entries side by side", run_diff},
+    {"stats", {NULL}, NULL, "Sum up the cache, its hits and its misses", run_stats},
+    {"why", {"FILE"}, COMPILER_OPTIONS, "Say why a compile would hit or miss", run_why},
+    {"verify", {NULL}, NULL, "Check the cache for damage", run_verify},
+    {"prune", {NULL}, NULL, "Delete the least recently used of the entries chosen", run_prune},
+    {"remove", {"[KEY]"}, NULL, "Delete one entry, or all that are chosen", run_remove},
+    {"export", {"PACK"}, NULL, "Write the entries chosen to a pack", run_export},
+    {"import", {"PACK..."}, NULL, "Add packs to the cache, or merge them into one", run_import},
+    {"replay",
+     {"[KEY]"},
+     NULL,
+     "Compile entries again, for other targets or this toolchain",
+     run_replay},
+    {"exec",
+     {NULL},
+     "-- PROGRAM [ARGUMENT]...",
+     "Run a program with kiln in place of HIPRTC",
+     run_exec},
     {"doctor",
      {NULL},
-     false,
+     NULL,
      "Check the toolchain and the cache, and say what to install",
      run_doctor},
     {0}};
@@ -86,7 +98,8 @@ int main(int argc, char **argv) {
   command call = {
       .argc = argc - 1, .argv = argv + 1, .options = *KILN_OPTIONS(.on_log = print_log)};
   // Known early, so that a mistake in the arguments before it is answered in JSON too.
-  for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
+  // What follows exec may be its program's.
+  for (int i = 1; i < argc && strcmp(argv[i], "--") != 0 && strcmp(argv[1], "exec") != 0; i++)
     if (strcmp(argv[i], "--json") == 0) call.json = true;
   int status = dispatch(&call, argv[1]);
   if (fflush(stdout) != 0 || ferror(stdout)) {

@@ -1,0 +1,138 @@
+#include "hiprtc/client.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "hiprtc/lookup.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+// HIPRTC has no limit.
+static const double timeout_seconds = 1e6;
+
+#define KILN_CALLS(X)                                                                              \
+  X(open)                                                                                          \
+  X(close)                                                                                         \
+  X(compile) X(code_free) X(current_device) X(get_setup) X(setup_free) X(error_status)             \
+      X(error_text) X(error_log) X(error_clear)
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define MEMBER(name) __typeof__(kiln_##name) *name;
+
+typedef struct calls {
+  KILN_CALLS(MEMBER)
+} calls;
+
+static const calls *_Atomic library;
+static kiln *_Atomic shared;
+// Held for reading while the handle is in use.
+static pthread_rwlock_t in_use = PTHREAD_RWLOCK_INITIALIZER;
+
+static const calls *load_library(void) {
+  if (library) return library;
+  arena memory = {0};
+  Dl_info about;
+  char self[PATH_MAX];
+  void *loaded =
+      dladdr(&library, &about) && realpath(about.dli_fname, self)
+          ? dlopen(path_join(&memory, path_folder(&memory, self), KILN_LIBRARY), RTLD_NOW)
+          : NULL;
+  arena_free(&memory);
+  calls *table = loaded ? malloc(sizeof *table) : NULL;
+  if (!table) return NULL;
+#define FIND(name) *(void **)&table->name = lookup_really(loaded, "kiln_" #name);
+  KILN_CALLS(FIND)
+  const calls *none = NULL;
+  if (!atomic_compare_exchange_strong(&library, &none, table)) free(table);
+  return library;
+}
+
+static kiln *open_handle(const calls *api, const vendor *hiprtc, kiln_error **error) {
+  kiln *k = shared, *none = NULL;
+  if (k) return k;
+  k = api->open(
+      KILN_OPTIONS(.rocm = hiprtc ? hiprtc->path : NULL,
+                   .worker_memory = environment_value("KILN_WORKER_MEMORY") ? 0 : UINT64_MAX),
+      error);
+  if (k && !atomic_compare_exchange_strong(&shared, &none, k)) api->close(k);
+  return shared;
+}
+
+// Closing lets a prelude that is being made reach the cache, for the next run.
+__attribute__((destructor)) static void close_at_exit(void) {
+  if (pthread_rwlock_trywrlock(&in_use) != 0) return;
+  if (shared) library->close(atomic_exchange(&shared, NULL));
+  pthread_rwlock_unlock(&in_use);
+}
+
+// A line for each compile, written at once, since the program may end in any way.
+static void report(const char *outcome, double seconds) {
+  const char *path = environment_value("KILN_HIPRTC_REPORT");
+  const int fd = path ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
+  if (fd < 0) return;
+  dprintf(fd, "%s %.0f\n", outcome, 1e6 * seconds);
+  close(fd);
+}
+
+void client_decline(const char *reason) {
+  const char *level = environment_value("KILN_LOG");
+  if (level && (strcasecmp(level, "info") == 0 || strcasecmp(level, "debug") == 0))
+    fprintf(stderr, "kiln: a compile is left to HIPRTC: %s\n", reason);
+  report("passed", 0);
+}
+
+static answer answer_to(const calls *api, const kiln_error *error, arena *memory) {
+  const kiln_status status = api->error_status(error);
+  const char *log = api->error_log(error), *text = api->error_text(error);
+  if (status == KILN_ERROR_UNSUPPORTED || status == KILN_ERROR_TOOLCHAIN ||
+      status == KILN_ERROR_SYSTEM || status == KILN_ERROR_NO_DEVICE || status == KILN_ERROR_DEVICE)
+    return (answer){VERDICT_DECLINED, NULL, arena_text(memory, text)};
+  report("failed", 0);
+  if (status == KILN_ERROR_COMPILE && *log)
+    return (answer){VERDICT_REJECTED, NULL, arena_text(memory, log)};
+  return (answer){status == KILN_ERROR_COMPILE ? VERDICT_REJECTED : VERDICT_FATAL, NULL,
+                  arena_format(memory, "error: kiln: %s\n", text)};
+}
+
+answer client_compile(const vendor *hiprtc, kiln_request request, arena *memory) {
+  const calls *api = load_library();
+  if (!api) return (answer){VERDICT_DECLINED, NULL, KILN_LIBRARY " does not load"};
+  kiln_error *error = NULL;
+  pthread_rwlock_rdlock(&in_use);
+  kiln *k = open_handle(api, hiprtc, &error);
+  const kiln_device *device = request.target ? NULL : api->current_device(k, &error);
+  if (device) request.target = device->target;
+  request.timeout_seconds = timeout_seconds;
+  const kiln_code *code = api->compile(k, &request, &error);
+  pthread_rwlock_unlock(&in_use);
+  if (code)
+    report(code->origin == KILN_ORIGIN_COMPILED ? "miss" : "hit", code->entry->compile_seconds);
+  const answer given =
+      code ? (answer){VERDICT_COMPILED, code, code->log}
+      : k  ? answer_to(api, error, memory)
+           : (answer){VERDICT_DECLINED, NULL, arena_text(memory, api->error_text(error))};
+  api->error_clear(&error);
+  return given;
+}
+
+void client_free_code(const kiln_code *code) {
+  if (code) library->code_free(code);
+}
+
+const vendor *client_vendor(const void *caller) {
+  const vendor *found = vendor_of(caller);
+  const calls *api = found ? NULL : load_library();
+  if (!api) return found;
+  pthread_rwlock_rdlock(&in_use);
+  const kiln_setup *setup = api->get_setup(open_handle(api, NULL, NULL), NULL);
+  pthread_rwlock_unlock(&in_use);
+  EACH_LISTED(path, setup ? setup->libraries : NULL)
+    if (text_starts_any(path_name(*path), KILN_LIST("libhiprtc.so", "libamdhip64.so")))
+      found = vendor_adopt(*path);
+  api->setup_free(setup);
+  return found;
+}

@@ -1,0 +1,172 @@
+#include "cli.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { EXIT_BY_SIGNAL = 128 };
+
+typedef struct totals {
+  json_int_t hits, misses, failed, passed;
+  double saved_seconds;
+} totals;
+
+static volatile pid_t program;
+
+// The program may change its directory before it compiles.
+static void pass_on_path(const char *variable, const char *path) {
+  char *here = path && *path && *path != '/' ? getcwd(NULL, 0) : NULL, *absolute = NULL;
+  if (here && asprintf(&absolute, "%s/%s", here, path) > 0) path = absolute;
+  if (path) setenv(variable, path, 1);
+  free(absolute);
+  free(here);
+}
+
+static bool pass_on_packs(const command *call) {
+  char *joined = NULL;
+  size_t size = 0;
+  FILE *out = call->packs.count ? open_memstream(&joined, &size) : NULL;
+  bool usable = true;
+  for (size_t i = 0; out && usable && i < call->packs.count; i++) {
+    char *path = realpath(call->packs.items[i], NULL);
+    if ((usable = path && !strchr(path, ':')))
+      fprintf(out, "%s%s", i ? ":" : "", path);
+    else
+      fail(call, EXIT_USAGE, "cannot use the pack %s: %s", call->packs.items[i],
+           path ? "its path has a colon" : strerror(errno));
+    free(path);
+  }
+  if (out && fclose(out) == 0) setenv("KILN_PACKS", joined, 1);
+  free(joined);
+  return usable;
+}
+
+// It lies beside the library. It goes last, since a sanitizer's runtime has to come first.
+static int preload_drop_in(const command *call) {
+  Dl_info about = {0};
+  dladdr(kiln_version(), &about);
+  char *library = realpath(about.dli_fname, NULL), *preloads = NULL;
+  const char *earlier = getenv("LD_PRELOAD");
+  if (!library || asprintf(&preloads, "%s%s%.*s/" KILN_DROP_IN, earlier ? earlier : "",
+                           earlier ? ":" : "", (int)(strrchr(library, '/') - library), library) < 0)
+    exit(fail(call, EXIT_FAILED, "cannot find the drop-in: %s", strerror(errno)));
+  const char *path = preloads + (earlier ? strlen(earlier) + 1 : 0);
+  const int status =
+      strpbrk(path, " :")
+          ? fail(call, EXIT_FAILED,
+                 "the system cannot preload from a path with a space or a colon: %s", path)
+      : access(path, R_OK) != 0 || setenv("LD_PRELOAD", preloads, 1) != 0
+          ? fail(call, EXIT_FAILED, "cannot preload %s: %s", path, strerror(errno))
+          : EXIT_OK;
+  free(library);
+  free(preloads);
+  return status;
+}
+
+static int become_program(const command *call) {
+  prctl(PR_SET_CHILD_SUBREAPER, 0);
+  execvp(*call->after_dashes, call->after_dashes);
+  return fail(call, EXIT_USAGE, "cannot run %s: %s", *call->after_dashes, strerror(errno));
+}
+
+// The terminal's signals reach the program by themselves.
+static void relay(int number, siginfo_t *about, void *context) {
+  (void)context;
+  if (about->si_code != SI_KERNEL && program > 0) kill(program, number);
+}
+
+// Returns its wait status, or -1 after reporting why it did not start.
+static int run_as_child(const command *call) {
+  const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+  const struct sigaction relaying = {.sa_sigaction = relay, .sa_flags = SA_SIGINFO | SA_RESTART};
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  if (call->json) posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+  pid_t child = 0;
+  const int cause =
+      posix_spawnp(&child, *call->after_dashes, &actions, NULL, call->after_dashes, environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (cause) {
+    fail(call, EXIT_USAGE, "cannot run %s: %s", *call->after_dashes, strerror(cause));
+    return -1;
+  }
+  program = child;
+  for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+    sigaction(numbers[i], &relaying, NULL);
+  int status = 0;
+  // Its workers are this process's to reap.
+  for (pid_t ended = 0; ended != child && ended >= 0;) ended = wait(&status);
+  program = 0;
+  return status;
+}
+
+static totals add_up(FILE *report) {
+  totals sum = {0};
+  for (char line[64]; fgets(line, sizeof line, report);) {
+    const bool hit = strncmp(line, "hit ", 4) == 0;
+    sum.hits += hit;
+    sum.misses += strncmp(line, "miss ", 5) == 0;
+    sum.failed += strncmp(line, "failed ", 7) == 0;
+    sum.passed += strncmp(line, "passed ", 7) == 0;
+    if (hit) sum.saved_seconds += strtod(line + 4, NULL) / 1e6;
+  }
+  return sum;
+}
+
+static void print_totals(const command *call, totals sum, int status) {
+  if (call->json) {
+    print_json(json_pack("{si sI sI sI sI sf}", "status", status, "hits", sum.hits, "misses",
+                         sum.misses, "failed", sum.failed, "passed", sum.passed, "saved_seconds",
+                         sum.saved_seconds));
+    return;
+  }
+  fprintf(stderr, "kiln: %lld hit%s, %lld miss%s, %.2f s saved", sum.hits, sum.hits == 1 ? "" : "s",
+          sum.misses, sum.misses == 1 ? "" : "es", sum.saved_seconds);
+  if (sum.failed) fprintf(stderr, "; %lld failed", sum.failed);
+  if (sum.passed) fprintf(stderr, "; %lld left to HIPRTC (KILN_LOG=info says why)", sum.passed);
+  fputc('\n', stderr);
+}
+
+static int run_and_report(const command *call) {
+  const char *folder = getenv("TMPDIR");
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%s/kiln-exec.XXXXXX", folder && *folder ? folder : "/tmp");
+  FILE *report = fdopen(mkostemp(path, O_CLOEXEC), "r");
+  if (!report)
+    return fail(call, EXIT_FAILED, "cannot make %s: %s; set TMPDIR", path, strerror(errno));
+  pass_on_path("KILN_HIPRTC_REPORT", path);
+  const int ended = run_as_child(call);
+  const int status = ended < 0            ? EXIT_USAGE
+                     : WIFSIGNALED(ended) ? EXIT_BY_SIGNAL + WTERMSIG(ended)
+                                          : WEXITSTATUS(ended);
+  unlink(path);
+  if (ended >= 0) print_totals(call, add_up(report), status);
+  fclose(report);
+  return status;
+}
+
+int run_exec(command *call) {
+  bool stats = false;
+  parse_arguments(call, (const flag[]){{"stats", 0, FLAG_SWITCH, &stats, NULL,
+                                        "Print the hits, misses and time saved at the end"},
+                                       USE_PACKS_FLAGS(call),
+                                       {0}});
+  if (!*call->after_dashes)
+    return fail(call, EXIT_USAGE, "PROGRAM is missing; see 'kiln exec --help'");
+  if (call->options.rocm || call->options.cuda)
+    return fail(call, EXIT_USAGE, "exec takes no toolchain: the program's own is used");
+  pass_on_path("KILN_CACHE_DIR",
+               call->options.cache_dir ? call->options.cache_dir : getenv("KILN_CACHE_DIR"));
+  if (call->options.strict) setenv("KILN_STRICT", "1", 1);
+  const int status = pass_on_packs(call) ? preload_drop_in(call) : EXIT_USAGE;
+  if (status != EXIT_OK) return status;
+  return stats || call->json ? run_and_report(call) : become_program(call);
+}
