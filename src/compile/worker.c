@@ -203,7 +203,11 @@ bool worker_start(worker *self, const char *program, const toolchain_site *site,
   spawn_plan plan = {.arguments = command_line(&self->memory, program, site).items,
                      .environment = full_environment(self, site, environment, memory_limit).items};
   worker_set_limits(self, START_SECONDS, cancelled);
-  if (launch(self, &plan, error) && read_greeting(self, program, error)) return true;
+  // Under a root's own loader, a missing program would pass for a crash.
+  if (!file_exists(program))
+    error_set(error, KILN_ERROR_SYSTEM, "cannot start %s: %s", program, strerror(errno));
+  if (!*error && launch(self, &plan, error) && read_greeting(self, program, error)) return true;
   worker_stop(self);
+  worker_disown(self);
   return false;
 }

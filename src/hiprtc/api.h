@@ -34,5 +34,6 @@
 #define DROP_IN_RESULTS(X)                                                                         \
   X(SUCCESS, 0)                                                                                    \
   X(ERROR_OUT_OF_MEMORY, 1)                                                                        \
-  X(ERROR_INVALID_INPUT, 3) X(ERROR_INVALID_PROGRAM, 4) X(ERROR_COMPILATION, 6)                    \
-      X(ERROR_NAME_EXPRESSION_NOT_VALID, 10) X(ERROR_INTERNAL_ERROR, 11)
+  X(ERROR_INVALID_INPUT, 3)                                                                        \
+  X(ERROR_INVALID_PROGRAM, 4)                                                                      \
+  X(ERROR_COMPILATION, 6) X(ERROR_NAME_EXPRESSION_NOT_VALID, 10) X(ERROR_INTERNAL_ERROR, 11)

@@ -18,8 +18,10 @@ static const double timeout_seconds = 1e6;
 #define KILN_CALLS(X)                                                                              \
   X(open)                                                                                          \
   X(close)                                                                                         \
-  X(compile) X(code_free) X(current_device) X(get_setup) X(setup_free) X(error_status)             \
-      X(error_text) X(error_log) X(error_clear)
+  X(compile)                                                                                       \
+  X(code_free)                                                                                     \
+  X(current_device)                                                                                \
+  X(get_setup) X(setup_free) X(error_status) X(error_text) X(error_log) X(error_clear)
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define MEMBER(name) __typeof__(kiln_##name) *name;
 

@@ -109,8 +109,7 @@ static bool precompile(const unit *source, strings options, origin *from) {
   file_view_divert_output(NULL);
   const char *unkeepable = watch_end(&from->read, &texts);
   // A warning here would be missing from the compiles that use the prelude.
-  const bool quiet =
-      !strstr(diagnostics_finish(request, &out.log), ": warning: ") || !source->standard;
+  const bool quiet = !strstr(diagnostics_finish(request, &out.log), ": warning: ");
   output_free(&out);
   from->macros = source->standard ? macros_in(request, from->read) : (macro_use){0};
   return !*unkeepable && quiet && !request->memory.failed;

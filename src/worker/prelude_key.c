@@ -99,12 +99,23 @@ static bool could_shadow(const source_file *file, inputs read) {
   return false;
 }
 
+static bool is_defined_again(const char *const *option) {
+  const size_t size = strlen("-D") + identifier_size(*option + strlen("-D"));
+  EACH_LISTED(later, option + 1)
+    if (strncmp(*later, *option, size) == 0 && !identifier_char((*later)[size]) &&
+        !text_equal(*later, *option))
+      return true;
+  return false;
+}
+
 bool prelude_suits(const unit *source, const macro_use *macros, inputs read) {
   EACH(option, source->options) {
     if (!is_macro_option(*option)) continue;
     const char *name = *option + 2;
     // clang repeats each -D and -U after a prelude, which would undo the header's own definition.
     if (macro_is_among(macros->set, name)) return false;
+    // It repeats only the last of each name, and so would not warn.
+    if (is_defined_again(option)) return false;
     if (source->standard && !unit_macro_goes_first(source, name) &&
         macro_is_among(macros->mentioned, name))
       return false;

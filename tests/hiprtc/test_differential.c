@@ -1,6 +1,7 @@
 // The same seeded calls, made to HIPRTC and to the drop-in: on a miss, and again on a hit.
 #include "support/calling.h"
 
+#include <libgen.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -137,6 +138,15 @@ START_TEST(bitcode_links_to_the_same_code) {
       "static __device__ int hidden = 3;\n__device__ int twice(int x) { return hidden++ * x; }\n");
   write_file("caller", "static __device__ int hidden = 4;\n__device__ int twice(int);\n"
                        "extern \"C\" __global__ void k(int *p) { *p = twice(*p) + hidden++; }\n");
+  // HIPRTC links for the device of whatever is loaded under this name.
+  ck_assert_int_eq(RUN(KILN_C_COMPILER, "-shared",
+                       "-Wl,-soname,libamdhip64.so,--no-as-needed,--disable-new-dtags",
+                       KILN_STAND_IN, format("-Wl,-rpath,%s", dirname(format(KILN_STAND_IN))), "-o",
+                       "runtime.so")
+                       .status,
+                   0);
+  setenv("HIPRTC_CALLS_RUNTIME", "./runtime.so", 1);
+  setenv("STAND_IN_DEVICES", "gfx90a", 1);
   for (int round = 0; round < 2; round++) {
     clear_script();
     EACH_TEXT(unit, "callee", "caller") {
@@ -145,7 +155,7 @@ START_TEST(bitcode_links_to_the_same_code) {
       script("bitcode|0|%s.bc", *unit);
     }
     script("link|linked.co|callee.bc|caller.bc");
-    const char *expected = run_script(NULL, KILN_HIPRTC_CALLS, NULL).out;
+    const char *expected = run_script(sanitizer_launcher(), KILN_HIPRTC_CALLS, NULL).out;
     const bool links = rename("linked.co", "expected.co") == 0;
     assert_same_lines(expected, serve_script().transcript);
     if (links)

@@ -29,6 +29,7 @@ enum {
   NAME_SIZE = 256,
   FUNCTION_LIMIT = 4,
   TARGET_AT = 396,
+  LATER_TARGET_AT = 1160,
   PROPERTIES_SIZE = 792,
   MEMORY_SIZE = 1 << 30
 };
@@ -55,6 +56,7 @@ static char targets[DEVICE_LIMIT][NAME_SIZE];
 static LIST_HEAD(, module) all_loaded;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int device_count;
+static bool started;
 static atomic_long launches, modules, allocations, synchronized_at[DEVICE_LIMIT];
 static atomic_long milliseconds_run;
 static atomic_int fault;
@@ -76,6 +78,7 @@ static void tear_down(void) { device_count = 0; }
 
 int hipInit(unsigned flags) {
   insist(atexit(tear_down) == 0, "no exit handler");
+  started = true;
   const char *rest = getenv("STAND_IN_DEVICES");
   for (device_count = 0; !flags && rest && *rest && device_count < DEVICE_LIMIT;
        rest += *rest == ',') {
@@ -90,6 +93,7 @@ int hipInit(unsigned flags) {
 int hipGetDeviceCount(int *count) { return (*count = device_count) ? SUCCESS : NO_DEVICE; }
 
 int hipGetDevice(int *device) {
+  if (!started) hipInit(0);
   insist(device_count > 0, "it is called after its exit handler has run");
   *device = current;
   return SUCCESS;
@@ -108,6 +112,12 @@ int hipDeviceGetName(char *name, int room, int device) {
 int hipGetDeviceProperties(char *properties, int device) {
   memset(properties, 0x55, PROPERTIES_SIZE);
   memcpy(properties + TARGET_AT, targets[device], NAME_SIZE);
+  return SUCCESS;
+}
+
+// The layout from ROCm 6 on, which HIPRTC reads.
+int hipGetDevicePropertiesR0600(char *properties, int device) {
+  memcpy(properties + LATER_TARGET_AT, targets[device], NAME_SIZE);
   return SUCCESS;
 }
 

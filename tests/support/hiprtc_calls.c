@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 enum { FIELD_LIMIT = 64, PROGRAM_LIMIT = 16, UNTOUCHED = 0x5a };
-enum { LLVM_BITCODE = 100, LINKER_OPTIONS = 10000, LINKER_OPTION_COUNT };
+enum { LLVM_BITCODE = 100 };
 
 #define FUNCTIONS(X)                                                                               \
   X(int, CreateProgram, void **, const char *, const char *, int, const char **, const char **)    \
@@ -116,13 +116,11 @@ static void fetch(const char **fields, int (*get_size)(void *, size_t *),
   free(data);
 }
 
-// OUTPUT BITCODE... for gfx90a.
+// OUTPUT BITCODE... for the current device.
 static void link_bitcode(const char **fields, int count) {
   void *state = NULL, *code = NULL;
   size_t size = 0;
-  const char *target = "--offload-arch=gfx90a";
-  printf("%d", api.LinkCreate(2, (int[]){LINKER_OPTIONS, LINKER_OPTION_COUNT},
-                              (void *[]){&target, (void *)1}, &state));
+  printf("%d", api.LinkCreate(0, NULL, NULL, &state));
   for (int i = 1; i < count; i++) {
     char *bitcode = read_file(fields[i], &size);
     printf(" %d", api.LinkAddData(state, LLVM_BITCODE, bitcode, size, fields[i], 0, NULL, NULL));
