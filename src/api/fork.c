@@ -1,5 +1,6 @@
 #include "api/fork.h"
 
+#include "base/descriptors.h"
 #include "base/table.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -38,7 +39,10 @@ static void after_fork(bool in_child) {
 
 static void after_fork_in_parent(void) { after_fork(false); }
 
-static void after_fork_in_child(void) { after_fork(true); }
+static void after_fork_in_child(void) {
+  after_fork(true);
+  descriptors_stop_watching();
+}
 
 // Many programs exit without closing their handle, and what they hit would look unused.
 __attribute__((destructor)) static void write_usage_at_exit(void) {

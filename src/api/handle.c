@@ -48,14 +48,6 @@ static uint64_t given_size_or_from(kiln *k, uint64_t given, const char *variable
   return given;
 }
 
-// A mistake must not turn a safeguard off.
-static bool is_switched_on(const char *variable) {
-  const char *value = environment_value(variable);
-  EACH_LISTED(off, KILN_LIST("0", "false", "no", "off"))
-    if (value && strcasecmp(value, *off) == 0) return false;
-  return value != NULL;
-}
-
 static bool set_up(kiln *k, kiln_options *options, kiln_error **error) {
   arena *memory = &k->memory;
   const char *prefix = given_or_from(options->rocm, "KILN_ROCM");
@@ -69,7 +61,7 @@ static bool set_up(kiln *k, kiln_options *options, kiln_error **error) {
   gpus_init(&k->gpus);
   kernel_table_init(&k->loaded, options->kernel_limit);
   k->worker_program = discover_worker(memory);
-  k->strict = options->strict || is_switched_on("KILN_STRICT");
+  k->strict = options->strict || environment_is_on("KILN_STRICT");
   k->worker_memory = given_size_or_from(k, options->worker_memory, MEMORY_LIMIT_VARIABLE);
   options->cache_limit = given_size_or_from(k, options->cache_limit, "KILN_CACHE_LIMIT");
   store_init(&k->cache, memory, options, &k->log);

@@ -1,6 +1,7 @@
 // Compiles stored entries again.
 #include "api/flight.h"
 #include "api/toolchains.h"
+#include "base/table.h"
 #include "resolve/retarget.h"
 #include "store/inspection.h"
 #include "store/listing.h"
@@ -8,6 +9,11 @@
 
 #include <errno.h>
 #include <stdlib.h>
+
+typedef struct started {
+  digest mark;
+  UT_hash_handle hh;
+} started;
 
 typedef struct replay {
   const kiln_filter *filter;
@@ -17,6 +23,7 @@ typedef struct replay {
   picks chosen;
   size_t imported;
   const char *folder; // for the headers
+  started *so_far;
 } replay;
 
 static bool choose(void *user, const kiln_entry *summary) {
@@ -41,7 +48,9 @@ static bool choose_entries(replay *self, kiln *k, kiln_error **error) {
            "entries that were imported are left out (%zu); to replay those, name their pack",
            self->imported);
   return self->chosen.all.count ||
-         FAIL(error, KILN_ERROR_NOT_FOUND, "no entry is chosen, so nothing is replayed");
+         FAIL(error, KILN_ERROR_NOT_FOUND,
+              "no entry is chosen from %s, so nothing is replayed; 'kiln list' shows what is there",
+              self->from->place.database);
 }
 
 static bool make_folder(replay *self, kiln_error **error) {
@@ -69,6 +78,19 @@ static target with_features_of(kiln *k, const target *wanted, const target *earl
   return target_with_features(&featured, kept);
 }
 
+// Entries for several targets or toolchains may come to one job, on the same headers.
+static bool is_repeat(replay *self, const job *request) {
+  const char *headers = request->roots.items[0].path;
+  const digest mark = digest_of_pair(&request->hash, (bytes){headers, strlen(headers)});
+  started *found = NULL;
+  HASH_FIND(hh, self->so_far, &mark, sizeof mark, found);
+  if (found) return true;
+  if (!(found = arena_alloc(&self->chosen.memory, sizeof *found))) return false;
+  found->mark = mark;
+  HASH_ADD(hh, self->so_far, mark, sizeof mark, found);
+  return false;
+}
+
 // `wanted` is NULL for the entry's own target.
 static bool start(sweep *state, replay *self, const pick *chosen, const target *wanted) {
   kiln *k = state->k;
@@ -79,10 +101,14 @@ static bool start(sweep *state, replay *self, const pick *chosen, const target *
     const target next = wanted ? with_features_of(k, wanted, &request->target) : request->target;
     request->timeout_seconds =
         options->timeout_seconds > 0 ? options->timeout_seconds : DEFAULT_TIMEOUT_SECONDS;
-    if (!retarget_job(request, &next, k->given.rules, &failure)) {
+    if (!retarget_job(request, &next, k->given.rules, &failure) || is_repeat(self, request)) {
       job_release(request);
       request = NULL;
     }
+  }
+  if (!request && !failure) {
+    state->counts.total--;
+    return true;
   }
   kiln_task *task = task_start_job(
       k, request,
@@ -123,6 +149,7 @@ kiln_counts kiln_replay(kiln *k, const kiln_filter *filter, const char *from,
   replay self = {.filter = filter, .from_pack = from};
   const kiln_counts counts = flight_run(k, options, feed, &self, error);
   if (self.from == &self.named.file) database_disconnect(self.from);
+  HASH_CLEAR(hh, self.so_far);
   if (self.folder) folder_remove(self.folder);
   arena_free(&self.chosen.memory);
   return counts;

@@ -1,6 +1,7 @@
 #include "base/channel.h"
 
 #include "base/clock.h"
+#include "base/descriptors.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -24,6 +25,7 @@ static channel_status wait_until_ready(const channel *link, short event) {
 
 static channel_status transfer(const channel *link, short direction, char *data, size_t size) {
   while (size) {
+    if (descriptors_are_lost()) return CHANNEL_CLOSED;
     const ssize_t moved = direction == POLLIN
                               ? recv(link->socket, data, size, MSG_DONTWAIT)
                               : send(link->socket, data, size, MSG_DONTWAIT | MSG_NOSIGNAL);

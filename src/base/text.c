@@ -109,6 +109,13 @@ const char *environment_value(const char *name) {
   return value && *value ? value : NULL;
 }
 
+bool environment_is_on(const char *name) {
+  const char *value = environment_value(name);
+  EACH_LISTED(off, KILN_LIST("0", "false", "no", "off"))
+    if (value && strcasecmp(value, *off) == 0) return false;
+  return value != NULL;
+}
+
 void strings_add_all(arena *memory, strings *to, const char *const *list) {
   EACH_LISTED(item, list) PUSH(memory, *to, *item);
 }

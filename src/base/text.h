@@ -33,6 +33,8 @@ bool identifier_char(char c);
 const char *text_suggestion(arena *memory, const char *word, const char *const *choices);
 // A variable's value, or NULL if it is unset or empty.
 const char *environment_value(const char *name);
+// A mistake must not turn a safeguard off, so it is on unless it is unset, 0, false, no or off.
+bool environment_is_on(const char *name);
 
 // Adds the pointers of a list that ends in NULL or is NULL; the text is not copied.
 void strings_add_all(arena *memory, strings *to, const char *const *list);

@@ -6,6 +6,7 @@
 #include "compile/turn.h"
 
 #include "base/clock.h"
+#include "base/descriptors.h"
 #include "base/file.h"
 #include "base/text.h"
 
@@ -90,11 +91,12 @@ void turn_open(turn *self, const char *path, cpu_numbers cpus, unsigned workers)
 }
 
 void turn_disown(turn *self) {
-  if (self->fd) close(self->fd);
+  if (self->fd && !descriptors_are_lost()) close(self->fd);
   *self = (turn){0};
 }
 
 void turn_end(turn *self, bool keep_cpu) {
+  if (descriptors_are_lost()) turn_disown(self);
   if (!self->fd) return;
   // Closing is not enough: a child that is being spawned has the file open too.
   leave_places(self, keep_cpu ? KEYS : 0, 0);

@@ -1,6 +1,7 @@
 #include "compile/worker.h"
 
 #include "base/clock.h"
+#include "base/descriptors.h"
 #include "compile/resources.h"
 #include "compile/spawn.h"
 
@@ -58,7 +59,7 @@ void worker_take_job(worker *self, const job *next) {
 }
 
 void worker_disown(worker *self) {
-  if (self->running) {
+  if (self->running && !descriptors_are_lost()) {
     close(self->link.socket);
     close(self->output);
   }
@@ -67,6 +68,7 @@ void worker_disown(worker *self) {
 }
 
 void worker_stop(worker *self) {
+  if (descriptors_are_lost()) worker_disown(self);
   if (!self->running) return;
   // Its keeper sees this, kills the compiler, removes the folder and exits.
   shutdown(self->link.socket, SHUT_WR);

@@ -56,8 +56,9 @@ static const calls *load_library(void) {
 static kiln *open_handle(const calls *api, const vendor *hiprtc, kiln_error **error) {
   kiln *k = shared, *none = NULL;
   if (k) return k;
+  // No target rule applies to these requests, so a bad file of them is not to stop any.
   k = api->open(
-      KILN_OPTIONS(.rocm = hiprtc ? hiprtc->path : NULL,
+      KILN_OPTIONS(.rocm = hiprtc ? hiprtc->path : NULL, .target_rules = "/dev/null",
                    .worker_memory = environment_value("KILN_WORKER_MEMORY") ? 0 : UINT64_MAX),
       error);
   if (k && !atomic_compare_exchange_strong(&shared, &none, k)) api->close(k);
@@ -80,6 +81,8 @@ static void report(const char *outcome, double seconds) {
   close(fd);
 }
 
+void client_note_failure(void) { report("failed", 0); }
+
 void client_decline(const char *reason) {
   const char *level = environment_value("KILN_LOG");
   if (level && (strcasecmp(level, "info") == 0 || strcasecmp(level, "debug") == 0))
@@ -93,7 +96,7 @@ static answer answer_to(const calls *api, const kiln_error *error, arena *memory
   if (status == KILN_ERROR_UNSUPPORTED || status == KILN_ERROR_TOOLCHAIN ||
       status == KILN_ERROR_SYSTEM || status == KILN_ERROR_NO_DEVICE || status == KILN_ERROR_DEVICE)
     return (answer){VERDICT_DECLINED, NULL, arena_text(memory, text)};
-  report("failed", 0);
+  client_note_failure();
   if (status == KILN_ERROR_COMPILE && *log)
     return (answer){VERDICT_REJECTED, NULL, arena_text(memory, log)};
   return (answer){status == KILN_ERROR_COMPILE ? VERDICT_REJECTED : VERDICT_FATAL, NULL,

@@ -21,6 +21,7 @@ typedef struct answer {
 // A request without a target is for the current device. `hiprtc` may be NULL.
 answer client_compile(const vendor *hiprtc, kiln_request request, arena *memory);
 void client_free_code(const kiln_code *code);
+void client_note_failure(void);
 // Notes a compile that goes to HIPRTC itself.
 void client_decline(const char *reason);
 // The program's HIPRTC, or else that of the toolchain that kiln finds, or NULL.

@@ -44,6 +44,12 @@ static bool hand_over(program *self, bool was_compiled) {
 }
 
 static int leave_to_hiprtc(program *self, strings options, bool was_compiled, const char *reason) {
+  if (environment_is_on("KILN_STRICT")) {
+    self->result.log = arena_format(
+        &self->memory, "error: kiln: strict mode forbids a compile by HIPRTC: %s\n", reason);
+    client_note_failure();
+    return RTC_ERROR_COMPILATION;
+  }
   client_decline(reason);
   if (!self->real && !hand_over(self, was_compiled)) return RTC_ERROR_COMPILATION;
   return self->hiprtc->CompileProgram(self->real, (int)options.count, options.items);

@@ -63,8 +63,9 @@ static const vendor *adopt_global(void) {
 }
 
 // A linker drops HIPRTC from a program that gets every symbol here, but leaves the run path.
-static void adopt_dropped(arena *memory) {
-  const strings folders = loaded_search_path(memory, NULL);
+static void adopt_dropped(arena *memory, const void *caller) {
+  strings folders = loaded_search_path(memory, file_of(caller));
+  strings_add_all(memory, &folders, loaded_search_path(memory, NULL).items);
   EACH(folder, folders)
     EACH_LISTED(name, KILN_LIST("libhiprtc.so", "libhiprtc.so.6", "libamdhip64.so"))
       vendor_adopt(path_join(memory, *folder, *name));
@@ -78,7 +79,7 @@ const vendor *vendor_of(const void *caller) {
       !adopt_from(loaded_library(&memory, KILN_LIST("libhiprtc.so", "libamdhip64.so")),
                   RTLD_NOLOAD) &&
       !environment_value("KILN_ROCM"))
-    adopt_dropped(&memory);
+    adopt_dropped(&memory, caller);
   arena_free(&memory);
   dlerror();
   return chosen;

@@ -166,7 +166,9 @@ static void add_mode_options(resolver *state) {
 bool options_check_platform(const job *to, kiln_compiler asked, kiln_error **error) {
   return to->target.platform == PLATFORM_AMD ||
          (to->language == KILN_LANGUAGE_HIP && asked <= KILN_COMPILER_HIPRTC) ||
-         FAIL(error, KILN_ERROR_INPUT, "for %s there is only HIP, through NVRTC", to->target.id);
+         FAIL(error, KILN_ERROR_INPUT, "for %s there is only HIP, through NVRTC%s", to->target.id,
+              asked == KILN_COMPILER_VERBATIM ? ", which takes no request that was made to HIPRTC"
+                                              : "");
 }
 
 bool options_resolve(job *to, target_rules rules, layers asked, kiln_error **error) {

@@ -1,5 +1,6 @@
 #include "resolve/verbatim.h"
 
+#include "base/descriptors.h"
 #include "resolve/options.h"
 #include "resolve/params.h"
 #include "resolve/sources.h"
@@ -16,6 +17,20 @@ static const char *const writing_options[] = {"--save-temps",
                                               "--serialize-diagnostics",
                                               NULL};
 
+// These print, and the program's standard error is not a worker's.
+static bool prints(const char *option) {
+  if (text_starts(option, "-mllvm=")) option += strlen("-mllvm=");
+  return text_equal(option, "-v") || text_equal(option, "-H") ||
+         text_starts_any(option + strspn(option, "-"),
+                         KILN_LIST("print-", "debug", "stats", "time-passes", "ftime-report",
+                                   "ast-dump", "ast-print", "dump-", "fdump-", "###"));
+}
+
+// In a worker, these lead to its own descriptors and folder.
+static bool names_own_process(const char *text) {
+  return strstr(text, "/proc/self/") || strstr(text, "/dev/fd/") || strstr(text, "/dev/stdin");
+}
+
 static bool refuse(kiln_error **error, const char *what, const char *which) {
   return FAIL(error, KILN_ERROR_UNSUPPORTED, "%s %s takes effect only in the program's own HIPRTC",
               what, which);
@@ -31,10 +46,14 @@ static bool check_fields(const job *to, const kiln_request *request, kiln_error 
 }
 
 static bool check_surroundings(job *to, kiln_error **error) {
+  descriptors_watch();
+  if (descriptors_are_lost())
+    return FAIL(error, KILN_ERROR_UNSUPPORTED, "the program has closed kiln's descriptors");
+  if (names_own_process(to->source.text.data))
+    return refuse(error, "a path of this process in", to->source.name);
   EACH_LISTED(variable, KILN_LIST("AMD_COMGR_SAVE_TEMPS", "AMD_COMGR_REDIRECT_LOGS",
                                   "AMD_COMGR_EMIT_VERBOSE_LOGS"))
-    if (environment_value(*variable) && !text_equal(environment_value(*variable), "0"))
-      return refuse(error, "the variable", *variable);
+    if (environment_is_on(*variable)) return refuse(error, "the variable", *variable);
   EACH(variable, to->environment)
     if (strstr(*variable, "save-temps") || strstr(*variable, "--offload-arch"))
       return refuse(error, "the variable", *variable);
@@ -55,7 +74,8 @@ static bool take_headers(job *to, const kiln_header *given, kiln_error **error) 
   while (given && given[count].name) count++;
   for (size_t i = 0; i < count; i++) {
     const char *name = given[i].name + strspn(given[i].name, "/");
-    if (path_escapes(name) || !*path_name(name) || text_equal(name, BUILTIN_HEADER_NAME))
+    if (path_escapes(name) || !*path_name(name) || text_equal(name, BUILTIN_HEADER_NAME) ||
+        (given[i].text && names_own_process(given[i].text)))
       return refuse(error, "the header", given[i].name);
     bool is_replaced = false;
     for (size_t later = i + 1; later < count && !is_replaced; later++)
@@ -69,7 +89,9 @@ static bool take_headers(job *to, const kiln_header *given, kiln_error **error) 
 static bool take_options(job *to, const char *const *given, kiln_error **error) {
   strings kept = {0};
   EACH_LISTED(option, given) {
-    if (text_starts_any(*option, writing_options)) return refuse(error, "the option", *option);
+    if (text_starts_any(*option, writing_options) || (**option == '-' && prints(*option)) ||
+        names_own_process(*option))
+      return refuse(error, "the option", *option);
     // HIPRTC drops these too.
     if (**option && !text_equal(*option, "-hip-pch")) PUSH(&to->memory, kept, *option);
   }

@@ -1,6 +1,7 @@
 #include "store/database.h"
 
 #include "base/clock.h"
+#include "base/descriptors.h"
 #include "base/size_signal.h"
 #include "store/schema.h"
 
@@ -16,6 +17,7 @@ void database_init(database *db, location place, usage_log *usage) {
 }
 
 void database_disconnect(database *db) {
+  if (descriptors_are_lost()) return;
   for (size_t i = 0; i < STATEMENT_LIMIT; i++) sqlite3_finalize(db->statements[i].prepared);
   memset(db->statements, 0, sizeof db->statements);
   const bool held = db->link.handle && size_signal_hold();
@@ -64,6 +66,8 @@ static void begin_writing(database *db) {
 void database_enter(database *db, database_use purpose, kiln_error **error) {
   pthread_mutex_lock(&db->lock);
   db->error = error;
+  if (descriptors_are_lost())
+    fault_set(error, KILN_FAULT_OTHER, "the program has closed the cache's descriptors");
   if (*error) return;
   const bool to_write = purpose != DATABASE_READ;
   const bool patient = !(db->impatient_until > 0 && clock_now() < db->impatient_until);

@@ -1,6 +1,7 @@
 #include "store/redis.h"
 
 #include "base/clock.h"
+#include "base/descriptors.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -91,7 +92,7 @@ static redisReply *ask(exchange *state, const bytes *words) {
 }
 
 void redis_disconnect(redis *self) {
-  if (self->context) redisFree(self->context);
+  if (self->context && !descriptors_are_lost()) redisFree(self->context);
   self->context = NULL;
 }
 

@@ -21,6 +21,11 @@ bool restore_check_owner(const location *place, kiln_error **error) {
           "it, export a pack with its sources and replay from that",
           *path);
   }
+  struct stat folder;
+  if (place->folder && file_status(place->folder, &folder) &&
+      (folder.st_mode & (S_IWOTH | S_ISVTX)) == S_IWOTH)
+    error_set(error, KILN_ERROR_INPUT, "anybody can write to %s, and compiler options can run code",
+              place->folder);
   arena_free(&memory);
   return !*error;
 }

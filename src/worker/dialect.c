@@ -19,8 +19,9 @@ static bool failed_over_a_header(const attempt *run) {
 static bool repeat_if_unsure(attempt *run, job *request, kiln_error **error) {
   const char *log = run->made.log;
   const bool prelude_is_suspect =
-      run->used_prelude && (!run->standard || strstr(log, "AST file") || strstr(log, "PCH") ||
-                            strstr(log, "precompiled") || !diagnostics_first_error(log));
+      run->used_prelude &&
+      (!run->standard || strstr(log, "AST file") || strstr(log, "PCH") ||
+       strstr(log, "precompiled") || strstr(log, " symbol: ") || !diagnostics_first_error(log));
   if (run->compiled || !(prelude_is_suspect || run->was_cut)) return true;
   attempt plain = {.standard = run->standard, .bare = run->bare, .early_inline = run->early_inline};
   const bool ran = attempt_run(&plain, request, error);

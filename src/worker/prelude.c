@@ -1,5 +1,6 @@
 #include "worker/prelude.h"
 
+#include "worker/bitstream.h"
 #include "worker/compilers.h"
 #include "worker/diagnostics.h"
 #include "worker/file_view.h"
@@ -115,6 +116,12 @@ static bool precompile(const unit *source, strings options, origin *from) {
   return !*unkeepable && quiet && !request->memory.failed;
 }
 
+// clang lists every function of the headers for its deferred diagnostics, and so reads them all
+// back in each compile. It does not store those diagnostics, so there is nothing to find.
+static void keep_functions_unread(buffer *precompiled) {
+  bitstream_hide_record(precompiled->data, precompiled->size, "DECLS_TO_CHECK_FOR_DEFERRED_DIAGS");
+}
+
 void prelude_make_and_send(const unit *source) {
   strings options = {0};
   digest key;
@@ -125,6 +132,7 @@ void prelude_make_and_send(const unit *source) {
                     file_read(NEW_FILE, FILE_SIZE_LIMIT, &precompiled, &error) &&
                     text_starts(buffer_text(&precompiled), "CPCH");
   unlink(NEW_FILE);
+  if (made) keep_functions_unread(&precompiled);
   codec part = codec_writer(&described), whole = codec_writer(&stored);
   origin_codec(&part, &from);
   codec_bytes(&whole, &(bytes){described.data, described.size});

@@ -3,7 +3,7 @@
 #include "worker/libraries.h"
 
 // Of the stored bytes; raising it leaves older preludes unused.
-enum { PRELUDE_FORMAT = 2 };
+enum { PRELUDE_FORMAT = 3 };
 
 // Options that are known to act the same on a precompiled header as on its text. At -O0 a prelude
 // reorders functions; the other exceptions make or read further files, or look at every header.

@@ -17,10 +17,16 @@ bool unit_macro_goes_first(const unit *source, const char *macro) {
          macro_is_among(macro_use_of_builtin_header()->tested, macro);
 }
 
+// The code generator can call these by name alone. clang reads a function out of a prelude only
+// once it has met its name.
+static const char called_by_name[] =
+    "#if defined(malloc) + defined(free) + defined(abort) + defined(printf) + defined(__mulsc3) + "
+    "defined(__muldc3) + defined(__divsc3) + defined(__divdc3)\n#endif\n";
+
 static void add_parameters(unit *source) {
   arena *memory = &source->request->memory;
   buffer header = {0};
-  if (nvrtc.version) buffer_add_text(&header, nvrtc_hip_names);
+  buffer_add_text(&header, nvrtc.version ? nvrtc_hip_names : called_by_name);
   buffer_add_text(&header, "#line 1 \"" PARAMETERS_FILE_NAME "\"\n");
   EACH(macro, source->request->macros) {
     const int size = (int)identifier_size(*macro);

@@ -57,6 +57,8 @@ START_TEST(the_request_then_hits_for_the_new_target_with_the_same_code) {
   ck_assert(same_bytes(replayed, direct));
   ck_assert_str_eq(joined(replayed->entry->params), joined(direct->entry->params));
   assert_lacks(RUN("ls", "tmp").out, "replay");
+  if (_i < 4)
+    ck_assert_int_eq(number_at(REPLAY(0, "--target", "gfx1031", "--dry-run"), "total"), 1);
 }
 END_TEST
 

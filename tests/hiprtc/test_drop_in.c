@@ -184,8 +184,34 @@ START_TEST(what_kiln_cannot_serve_goes_to_hiprtc) {
 }
 END_TEST
 
+START_TEST(a_program_that_closes_every_descriptor_keeps_its_files) {
+  compile_value(1000);
+  if (_i) script("fork");
+  script("reuse|precious");
+  compile_value(1001);
+  ck_assert_int_eq(serve_script().passed, !_i);
+  size_t size = 1;
+  read_file("precious", &size);
+  ck_assert_uint_eq(size, 0);
+  ck_assert(file_has_constant("1001.co", 1001));
+  ck_assert_int_eq(KILN("verify").status, 0);
+}
+END_TEST
+
+START_TEST(what_the_compiler_prints_reaches_the_program_unless_it_is_strict) {
+  write_file("store", STORE_VALUE);
+  script("create|0|-|store");
+  script("compile|0|" GFX90A "|-DVALUE=1|-mllvm|-print-after=constmerge");
+  script("log|0|log");
+  assert_contains(serve_script().transcript, "IR Dump After");
+  setenv("KILN_STRICT", "1", 1);
+  ck_assert_int_eq(serve_script().failed, 1);
+  assert_contains(read_file("log", NULL), "strict mode");
+}
+END_TEST
+
 START_TEST(exec_is_the_program_in_status_and_output) {
-  setenv("ASAN_OPTIONS", "verify_asan_link_order=0:detect_leaks=0", 1);
+  setenv("ASAN_OPTIONS", "detect_leaks=0", 1);
   const outcome plain = KILN("exec", "sh", "-c", "echo $0; exit 7", "--json");
   ck_assert(plain.status == 7 && strcmp(plain.out, "--json\n") == 0 && !*plain.err);
   const outcome killed = KILN("exec", "--stats", "--", "sh", "-c", "kill -9 $$");
@@ -233,6 +259,8 @@ void tests(TCase *all) {
   ADD(threads_and_forked_children_compile);
   ADD(without_a_target_it_takes_the_current_devices);
   ADD(what_kiln_cannot_serve_goes_to_hiprtc);
+  tcase_add_loop_test(all, a_program_that_closes_every_descriptor_keeps_its_files, 0, 2);
+  ADD(what_the_compiler_prints_reaches_the_program_unless_it_is_strict);
   ADD(exec_is_the_program_in_status_and_output);
   ADD(a_replay_prewarms_the_program_for_another_target);
 }

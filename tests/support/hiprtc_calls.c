@@ -3,6 +3,7 @@
 // "-" is NULL. Built with LINKED it calls what the linker bound; else it looks each function up,
 // under VERSION if one is given.
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -200,6 +201,12 @@ static void go_on_in_child(void) {
   _exit(status != 0);
 }
 
+// As a daemon does. The script has been read by then, into its stream's buffer.
+static void reuse_descriptors(const char *path) {
+  closefrom(STDERR_FILENO + 1);
+  for (int i = 0; i < FIELD_LIMIT; i++) require(open(path, O_RDWR | O_CREAT, 0600) >= 0, path);
+}
+
 static void call(const char *name, const char **fields, int count) {
   const char *lowered = "-";
   if (!strcmp(name, "create")) create(fields, count);
@@ -219,6 +226,7 @@ static void call(const char *name, const char **fields, int count) {
   if (!strcmp(name, "describe")) describe();
   if (!strcmp(name, "together")) compile_at_once(fields, count);
   if (!strcmp(name, "next")) printf("%s", dlsym(RTLD_NEXT, fields[0]) ? "found" : "none");
+  if (!strcmp(name, "reuse")) reuse_descriptors(fields[0]);
   if (!strcmp(name, "fork")) go_on_in_child();
   if (!strcmp(name, "loaded"))
     printf("%s", dlopen(fields[0], RTLD_LAZY | RTLD_NOLOAD) ? "yes" : "no");

@@ -70,7 +70,45 @@ START_TEST(a_damaged_prelude_is_replaced) {
 }
 END_TEST
 
+static const struct {
+  kiln_dialect dialect;
+  const char *text;
+} unnamed_calls[] = {
+    {KILN_DIALECT_HIPRTC,
+     "__global__ void k(int **p) { __builtin_free(p[0]); p[1] = (int *)__builtin_malloc(4); }"},
+    {KILN_DIALECT_HIPRTC,
+     "struct a { __device__ virtual int f() = 0; };\n"
+     "struct b : a { __device__ int f() override { return 1; } };\n"
+     "__device__ b one;\n__global__ void k(a **p) { *p = &one; printf(\"%d\", p[1]->f()); }"},
+    {KILN_DIALECT_STANDARD, "__global__ void k(_Complex float *a, _Complex double *b) {\n"
+                            "  a[0] = a[1] * a[2] / a[3];\n  b[0] = b[1] * b[2] / b[3];\n}"}};
+
+START_TEST(functions_that_the_source_never_names_are_the_same_with_it) {
+  const kiln_code *codes[2];
+  for (unsigned round = 0; round < 2; round++) {
+    reopen(NULL);
+    codes[round] = COMPILED(.text = unnamed_calls[_i].text, .dialect = unnamed_calls[_i].dialect,
+                            .params = KILN_LIST(format("ROUND=%u", round)));
+    ck_assert_uint_eq(stats().compiles_with_prelude, round);
+  }
+  assert_same_machine_code(codes[0]->data, codes[1]->data, unnamed_calls[_i].text);
+}
+END_TEST
+
+START_TEST(deferred_diagnostics_are_still_given) {
+  COMPILED(.text = STORE_VALUE, .params = KILN_LIST("VALUE=1"));
+  reopen(NULL);
+  assert_contains(REFUSED(KILN_ERROR_COMPILE,
+                          .text = "int host();\n"
+                                  "inline __host__ __device__ int both() { return host(); }\n"
+                                  "__global__ void k(int *p) { *p = both(); }"),
+                  "reference to __host__ function 'host'");
+}
+END_TEST
+
 void tests(TCase *all) {
+  ADD_FOR_EACH(functions_that_the_source_never_names_are_the_same_with_it, unnamed_calls);
+  ADD(deferred_diagnostics_are_still_given);
   ADD(a_sweep_shares_one_prelude_across_processes);
   ADD(each_wave_size_has_its_own);
   ADD(a_parameter_wins_over_the_headers_own_macro);

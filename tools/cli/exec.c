@@ -5,10 +5,10 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -49,6 +49,15 @@ static bool pass_on_packs(const command *call) {
   return usable;
 }
 
+// AddressSanitizer refuses to start behind a preloaded library, in case that replaces malloc.
+static void reassure_sanitizer(void) {
+  const char *earlier = getenv("ASAN_OPTIONS");
+  char *options = NULL;
+  if (asprintf(&options, "verify_asan_link_order=0:%s", earlier ? earlier : "") < 0) return;
+  setenv("ASAN_OPTIONS", options, 1);
+  free(options);
+}
+
 // It lies beside the library. It goes last, since a sanitizer's runtime has to come first.
 static int preload_drop_in(const command *call) {
   Dl_info about = {0};
@@ -61,8 +70,9 @@ static int preload_drop_in(const command *call) {
   const char *path = preloads + (earlier ? strlen(earlier) + 1 : 0);
   const int status =
       strpbrk(path, " :")
-          ? fail(call, EXIT_FAILED,
-                 "the system cannot preload from a path with a space or a colon: %s", path)
+          ? fail(call, EXIT_USAGE,
+                 "the system cannot preload %s; install kiln where the path has no space or colon",
+                 path)
       : access(path, R_OK) != 0 || setenv("LD_PRELOAD", preloads, 1) != 0
           ? fail(call, EXIT_FAILED, "cannot preload %s: %s", path, strerror(errno))
           : EXIT_OK;
@@ -85,27 +95,35 @@ static void relay(int number, siginfo_t *about, void *context) {
 
 // Returns its wait status, or -1 after reporting why it did not start.
 static int run_as_child(const command *call) {
-  const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+  const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU};
   const struct sigaction relaying = {.sa_sigaction = relay, .sa_flags = SA_SIGINFO | SA_RESTART};
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  if (call->json) posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  pid_t child = 0;
-  const int cause =
-      posix_spawnp(&child, *call->after_dashes, &actions, NULL, call->after_dashes, environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (cause) {
-    fail(call, EXIT_USAGE, "cannot run %s: %s", *call->after_dashes, strerror(cause));
-    return -1;
+  int ends[2] = {-1, -1}, cause = 0, status = 0;
+  const pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+  if (child == 0) {
+    if (call->json) dup2(STDERR_FILENO, STDOUT_FILENO);
+    execvp(*call->after_dashes, call->after_dashes);
+    _exit(write(ends[1], &errno, sizeof errno) < 0);
   }
+  if (child < 0) cause = errno;
   program = child;
+  signal(SIGCHLD, SIG_DFL);
   for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
     sigaction(numbers[i], &relaying, NULL);
-  int status = 0;
+  close(ends[1]);
+  const bool started = child > 0 && read(ends[0], &cause, sizeof cause) == 0;
+  close(ends[0]);
   // Its workers are this process's to reap.
   for (pid_t ended = 0; ended != child && ended >= 0;) ended = wait(&status);
   program = 0;
-  return status;
+  if (!started) fail(call, EXIT_USAGE, "cannot run %s: %s", *call->after_dashes, strerror(cause));
+  return started ? status : -1;
+}
+
+static void end_by_signal(int number) {
+  fflush(NULL);
+  setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+  signal(number, SIG_DFL);
+  raise(number);
 }
 
 static totals add_up(FILE *report) {
@@ -150,6 +168,7 @@ static int run_and_report(const command *call) {
   unlink(path);
   if (ended >= 0) print_totals(call, add_up(report), status);
   fclose(report);
+  if (ended >= 0 && WIFSIGNALED(ended)) end_by_signal(WTERMSIG(ended));
   return status;
 }
 
@@ -165,6 +184,7 @@ int run_exec(command *call) {
     return fail(call, EXIT_USAGE, "exec takes no toolchain: the program's own is used");
   pass_on_path("KILN_CACHE_DIR",
                call->options.cache_dir ? call->options.cache_dir : getenv("KILN_CACHE_DIR"));
+  reassure_sanitizer();
   if (call->options.strict) setenv("KILN_STRICT", "1", 1);
   const int status = pass_on_packs(call) ? preload_drop_in(call) : EXIT_USAGE;
   if (status != EXIT_OK) return status;
