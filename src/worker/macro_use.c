@@ -19,27 +19,68 @@ static const char *end_of_logical_line(const char *at, const char *end) {
   return end;
 }
 
-static void note_directive(const char *at, const char *end, buffer *tested, buffer *set) {
+typedef struct scan {
+  buffer tested, set, defaulted;
+  bytes guard; // the name in the last line, if that was an #ifndef
+} scan;
+
+static void note_directive(const char *at, const char *end, scan *found) {
   const char *word = skip_blanks(at, end), *rest = skip_word(word, end);
-  const bytes keyword = {word, (size_t)(rest - word)};
+  const bytes keyword = {word, (size_t)(rest - word)}, guard = found->guard;
   rest = skip_blanks(rest, end);
+  const bytes name = {rest, (size_t)(skip_word(rest, end) - rest)};
+  found->guard = text_starts(word, "ifndef") ? name : (bytes){"", 0};
   if (keyword.size < 2) return;
   if (text_starts(word, "if") || text_starts(word, "el")) {
     const char *comment = memmem(rest, (size_t)(end - rest), "//", 2);
-    buffer_format(tested, "%.*s\n", (int)((comment ? comment : end) - rest), rest);
+    buffer_format(&found->tested, "%.*s\n", (int)((comment ? comment : end) - rest), rest);
   } else if (text_starts(word, "de") || text_starts(word, "un")) {
-    buffer_format(set, "%.*s\n", (int)(skip_word(rest, end) - rest), rest);
+    const bool is_default =
+        *word == 'd' && name.size == guard.size && memcmp(name.data, guard.data, name.size) == 0;
+    buffer_format(is_default ? &found->defaulted : &found->set, "%.*s\n", (int)name.size,
+                  name.data);
   }
 }
 
 static macro_use scan_directives(arena *memory, bytes text) {
-  buffer tested = {0}, set = {0};
+  scan found = {.guard = {"", 0}};
   for (const char *at = text.data, *end = at + text.size; at < end;) {
     const char *start = skip_blanks(at, end), *line_end = end_of_logical_line(at, end);
-    if (start < line_end && *start == '#') note_directive(start + 1, line_end, &tested, &set);
+    if (start < line_end && *start == '#') note_directive(start + 1, line_end, &found);
     at = line_end + 1;
   }
-  return (macro_use){buffer_finish(&tested, memory), buffer_finish(&set, memory), text};
+  return (macro_use){buffer_finish(&found.tested, memory), buffer_finish(&found.set, memory),
+                     buffer_finish(&found.defaulted, memory), text};
+}
+
+// What follows the comment or the literal that starts here. An unclosed quote ends with its line.
+static const char *after_token(const char *at, const char *end) {
+  if (*at == '/') {
+    const char *closing = at[1] == '*' ? "*/" : "\n";
+    const char *found = memmem(at + 2, (size_t)(end - at - 2), closing, strlen(closing));
+    return !found ? end : at[1] == '*' ? found + 2 : found;
+  }
+  const char quote = *at++;
+  while (at < end && *at != quote && *at != '\n') at += *at == '\\' && at + 1 < end ? 2 : 1;
+  return at + (at < end && *at == quote);
+}
+
+// Comments are full of words such as A, N and SIZE, which are common names for macros.
+static bytes without_comments(arena *memory, bytes text) {
+  buffer code = {0};
+  const char *end = text.data + text.size, *kept = text.data;
+  for (const char *at = kept; at < end;) {
+    const bool is_comment = *at == '/' && at + 1 < end && (at[1] == '/' || at[1] == '*');
+    const char *next = is_comment || *at == '"' || *at == '\'' ? after_token(at, end) : at + 1;
+    if (is_comment) {
+      buffer_add(&code, kept, (size_t)(at - kept));
+      buffer_add_text(&code, " ");
+      kept = next;
+    }
+    at = next;
+  }
+  buffer_add(&code, kept, (size_t)(end - kept));
+  return buffer_finish(&code, memory);
 }
 
 const macro_use *macro_use_of_builtin_header(void) {
@@ -48,7 +89,7 @@ const macro_use *macro_use_of_builtin_header(void) {
   static macro_use use = {.tested = {usual, sizeof usual - 1}};
   static arena lasting;
   if (rocm.builtin_header.size && !use.mentioned.size)
-    use = scan_directives(&lasting, rocm.builtin_header);
+    use = scan_directives(&lasting, without_comments(&lasting, rocm.builtin_header));
   return &use;
 }
 
@@ -72,18 +113,23 @@ static bytes distinct_words(arena *memory, bytes text) {
 macro_use macro_use_of(arena *memory, bytes headers) {
   const macro_use use = scan_directives(memory, headers);
   return (macro_use){distinct_words(memory, use.tested), distinct_words(memory, use.set),
-                     distinct_words(memory, headers)};
+                     distinct_words(memory, use.defaulted),
+                     distinct_words(memory, without_comments(memory, headers))};
+}
+
+static bool has_runtime_switch(bytes names) {
+  for (const char *name = names.data; *name; name = line_after(name))
+    if (text_starts_any(name,
+                        KILN_LIST("NDEBUG\n", "__HIP", "HIP_ENABLE_", "HIP_DISABLE_", "HIP_NO_")) ||
+        (text_starts(name, "HIP_") && macro_is_among(macro_use_of_builtin_header()->tested, name)))
+      return true;
+  return false;
 }
 
 bool macro_sets_runtime_switch(bytes text) {
   arena memory = {0};
-  bool found = false;
-  for (const char *name = scan_directives(&memory, text).set.data; *name && !found;
-       name = line_after(name))
-    found =
-        text_starts_any(name,
-                        KILN_LIST("NDEBUG\n", "__HIP", "HIP_ENABLE_", "HIP_DISABLE_", "HIP_NO_")) ||
-        (text_starts(name, "HIP_") && macro_is_among(macro_use_of_builtin_header()->tested, name));
+  const macro_use use = scan_directives(&memory, text);
+  const bool found = has_runtime_switch(use.set) || has_runtime_switch(use.defaulted);
   arena_free(&memory);
   return found;
 }
@@ -91,6 +137,7 @@ bool macro_sets_runtime_switch(bytes text) {
 void macro_use_codec(codec *io, macro_use *value) {
   codec_bytes(io, &value->tested);
   codec_bytes(io, &value->set);
+  codec_bytes(io, &value->defaulted);
   codec_bytes(io, &value->mentioned);
 }
 

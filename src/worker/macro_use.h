@@ -5,8 +5,9 @@
 
 // Each is text with the names in it.
 typedef struct macro_use {
-  bytes tested; // in an #if or its like
-  bytes set;    // by #define or #undef
+  bytes tested;    // in an #if or its like
+  bytes set;       // by #define or #undef
+  bytes defaulted; // by a #define that its own #ifndef guards, and so not among those set
   bytes mentioned;
 } macro_use;
 

@@ -113,7 +113,9 @@ bool prelude_suits(const unit *source, const macro_use *macros, inputs read) {
     if (!is_macro_option(*option)) continue;
     const char *name = *option + 2;
     // clang repeats each -D and -U after a prelude, which would undo the header's own definition.
-    if (macro_is_among(macros->set, name)) return false;
+    if (macro_is_among(macros->set, name) ||
+        ((*option)[1] == 'U' && macro_is_among(macros->defaulted, name)))
+      return false;
     // It repeats only the last of each name, and so would not warn.
     if (is_defined_again(option)) return false;
     if (source->standard && !unit_macro_goes_first(source, name) &&

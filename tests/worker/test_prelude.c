@@ -95,6 +95,19 @@ START_TEST(functions_that_the_source_never_names_are_the_same_with_it) {
 }
 END_TEST
 
+// The header defines the first itself unless it is given, and has the second in a comment.
+START_TEST(common_macros_do_not_rule_it_out) {
+  for (unsigned round = 0; round < 2; round++) {
+    reopen(NULL);
+    const kiln_code *code =
+        COMPILED(.text = "#define VALUE (B + __HIP_PLATFORM_AMD__)\n" STORE_VALUE,
+                 .options = KILN_LIST("-D__HIP_PLATFORM_AMD__=1", format("-DB=%u", 1000 + round)));
+    ck_assert(code_has_constant(code, 1001 + round));
+    ck_assert_uint_eq(stats().compiles_with_prelude, round);
+  }
+}
+END_TEST
+
 START_TEST(deferred_diagnostics_are_still_given) {
   COMPILED(.text = STORE_VALUE, .params = KILN_LIST("VALUE=1"));
   reopen(NULL);
@@ -108,6 +121,7 @@ END_TEST
 
 void tests(TCase *all) {
   ADD_FOR_EACH(functions_that_the_source_never_names_are_the_same_with_it, unnamed_calls);
+  ADD(common_macros_do_not_rule_it_out);
   ADD(deferred_diagnostics_are_still_given);
   ADD(a_sweep_shares_one_prelude_across_processes);
   ADD(each_wave_size_has_its_own);
