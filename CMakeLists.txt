@@ -3,6 +3,7 @@ project(kiln VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Compiles GPU kernels at run time, caches the code objects and launches them")
 
 option(KILN_TESTS "Build the tests and the benchmark, if Check is installed" ${PROJECT_IS_TOP_LEVEL})
+option(KILN_STATIC_TOOL "Link the tool with static libraries, where there are any" ON)
 option(KILN_WERROR "Make warnings errors" OFF)
 option(KILN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(KILN_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
@@ -125,12 +126,24 @@ add_dependencies(kiln-hiprtc kiln)
 
 kiln_sources_in(sources tools/cli)
 add_executable(kiln_cli ${sources})
-target_link_libraries(kiln_cli PRIVATE kiln PkgConfig::JANSSON)
-target_compile_definitions(kiln_cli PRIVATE KILN_DROP_IN="libkiln-hiprtc.so.${PROJECT_VERSION_MAJOR}")
-add_dependencies(kiln_cli kiln-hiprtc)
 file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
-set_target_properties(kiln_cli PROPERTIES OUTPUT_NAME kiln EXPORT_NAME tool
-                      INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+target_compile_definitions(kiln_cli PRIVATE KILN_BIN_TO_LIB="${bin_to_lib}"
+                                            KILN_DROP_IN="libkiln-hiprtc.so.${PROJECT_VERSION_MAJOR}")
+target_include_directories(kiln_cli PRIVATE include ${JANSSON_INCLUDE_DIRS})
+target_link_libraries(kiln_cli PRIVATE $<TARGET_FILE:kiln_static>)
+# Loading these would take as long as the hit. Nettle stays shared, as its licence prefers.
+set(CMAKE_FIND_LIBRARY_SUFFIXES .so)
+if(KILN_STATIC_TOOL)
+  list(PREPEND CMAKE_FIND_LIBRARY_SUFFIXES .a)
+endif()
+foreach(name IN ITEMS sqlite3 yaml hiredis jansson xxhash)
+  find_library(${name}_for_tool ${name} REQUIRED NO_CACHE
+               HINTS ${SQLITE_LIBDIR} ${YAML_LIBDIR} ${HIREDIS_LIBDIR} ${JANSSON_LIBDIR} ${HASHES_libxxhash_LIBDIR})
+  target_link_libraries(kiln_cli PRIVATE "${${name}_for_tool}")
+endforeach()
+target_link_libraries(kiln_cli PRIVATE -Wl,--as-needed PkgConfig::HASHES m)
+add_dependencies(kiln_cli kiln_static kiln-hiprtc)
+set_target_properties(kiln_cli PROPERTIES OUTPUT_NAME kiln EXPORT_NAME tool)
 add_executable(kiln::tool ALIAS kiln_cli)
 
 include(cmake/install.cmake)

@@ -1,7 +1,9 @@
+add_executable(raw-hiprtc support/raw_peer.c support/raw_hiprtc.c)
+add_executable(raw-comgr support/raw_peer.c support/raw_comgr.c)
+add_executable(hiprtc-calls support/hiprtc_calls.c)
 # They load compilers under other C libraries, and are not what is being tested.
-foreach(program IN ITEMS raw-hiprtc hiprtc-calls)
-  string(REPLACE "-" "_" file ${program})
-  add_executable(${program} support/${file}.c)
+foreach(program IN ITEMS raw-hiprtc raw-comgr hiprtc-calls)
+  target_include_directories(${program} PRIVATE . ../src)
   target_compile_options(${program} PRIVATE -fno-sanitize=all)
   target_link_options(${program} PRIVATE -fno-sanitize=all)
 endforeach()
@@ -10,23 +12,27 @@ add_library(test_basics OBJECT support/basics.c support/peer.c support/server.c 
 target_include_directories(test_basics PUBLIC . ../include)
 target_compile_definitions(
   test_basics PUBLIC KILN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" KILN_TOOL="$<TARGET_FILE:kiln_cli>"
-                     KILN_RAW_HIPRTC="$<TARGET_FILE:raw-hiprtc>")
+                     KILN_RAW_HIPRTC="$<TARGET_FILE:raw-hiprtc>" KILN_RAW_COMGR="$<TARGET_FILE:raw-comgr>")
 
 add_executable(kiln-bench-launch bench/launch.c)
 target_link_libraries(kiln-bench-launch PRIVATE test_basics kiln)
 add_executable(kiln-bench-tune bench/tune.c)
 target_link_libraries(kiln-bench-tune PRIVATE test_basics kiln)
 add_dependencies(kiln-bench-tune kiln_cli)
-add_executable(kiln-bench bench/main.c bench/batches.c bench/drop_in.c bench/hit.c bench/miss.c bench/prewarm.c
-                          bench/sharing.c bench/standard.c)
+add_executable(kiln-bench bench/main.c bench/batches.c bench/drop_in.c bench/first.c bench/hit.c
+                          bench/languages.c bench/miss.c bench/prewarm.c bench/shapes.c
+                          bench/sharing.c bench/standard.c bench/wide.c)
 target_link_libraries(kiln-bench PRIVATE test_basics kiln m)
+add_executable(kiln-bench-hit bench/one_request.c)
+target_link_libraries(kiln-bench-hit PRIVATE kiln)
 add_executable(kiln-bench-loose bench/loose_reader.c)
 target_link_libraries(kiln-bench-loose PRIVATE PkgConfig::HASHES)
 add_executable(kiln-bench-pack bench/pack_reader.c)
 target_link_libraries(kiln-bench-pack PRIVATE kiln)
 target_compile_definitions(kiln-bench PRIVATE KILN_BENCH_LOOSE="$<TARGET_FILE:kiln-bench-loose>"
-                                              KILN_BENCH_PACK="$<TARGET_FILE:kiln-bench-pack>")
-add_dependencies(kiln-bench raw-hiprtc kiln_cli kiln-bench-loose kiln-bench-pack)
+                                              KILN_BENCH_PACK="$<TARGET_FILE:kiln-bench-pack>"
+                                              KILN_BENCH_HIT="$<TARGET_FILE:kiln-bench-hit>")
+add_dependencies(kiln-bench raw-hiprtc raw-comgr kiln-bench-hit kiln_cli kiln-bench-loose kiln-bench-pack)
 
 add_executable(kiln-bench-cache bench/cache.c)
 target_link_libraries(kiln-bench-cache PRIVATE test_basics kiln_core kiln_common)

@@ -10,8 +10,11 @@ bool miss_compile(miss *state, job *request, kiln_error **error) {
   const double start = clock_now();
   worker_set_limits(state->assigned, request->timeout_seconds, state->cancelled);
   const bool compiled =
-      session_compile(state->assigned, request, state->use_prelude ? &preludes : NULL,
-                      &state->memory, &state->compiled, error);
+      session_compile(state->assigned,
+                      !state->tools        ? MESSAGE_COMPILE_FIRST
+                      : state->use_prelude ? MESSAGE_COMPILE
+                                           : MESSAGE_COMPILE_PLAIN,
+                      request, &preludes, &state->memory, &state->compiled, error);
   state->seconds = clock_now() - start;
   return compiled;
 }

@@ -2,7 +2,8 @@
 
 #include "api/task.h"
 
-// One compile in a worker that has `tools` loaded.
+// One compile in a worker that has `tools` loaded. They are NULL if it is to identify them
+// meanwhile.
 typedef struct miss {
   kiln *k;
   worker *assigned;

@@ -89,6 +89,26 @@ static void compile_again_if_unsure(kiln_task *task, worker *assigned) {
   kiln_error_clear(&first);
 }
 
+// With nowhere to find code, the compile need not wait for the toolchain's identity. Nor does it
+// start a prelude, which a program that compiles once would wait for in vain.
+static bool is_very_first(kiln_task *task) {
+  return !task->tools && task->plan.mode == TASK_ALONE && store_has_nothing(&task->k->cache);
+}
+
+static void compile_first(kiln_task *task, worker *assigned) {
+  job *request = task->request;
+  miss state = {task->k, assigned, NULL, &task->work.cancelled};
+  task->origin = KILN_ORIGIN_COMPILED;
+  if (toolchain_start_worker(task->k, request->target.platform, &task->work, assigned, request,
+                             &task->error) &&
+      toolchain_check_target(&assigned->tools, &request->target, &task->error) &&
+      miss_compile(&state, request, &task->error) &&
+      (task->tools = state.tools =
+           toolchain_of_worker(task->k, assigned, state.cancelled, &task->error)))
+    task->found = miss_keep(&state, request, state.compiled.record, &task->error);
+  arena_free(&state.memory);
+}
+
 static void refuse_to_compile(kiln_task *task) {
   if (task->found || (task->error && task->tools != &no_toolchain) || task->work.cancelled) return;
   kiln_error_clear(&task->error);
@@ -105,6 +125,11 @@ static void run_task(work *self, worker *assigned) {
   if (compiles ? turn_take_key(self->turn, &self->key, is_settled, task, &self->cancelled)
                : task_is_settled(task))
     return;
+  if (compiles && is_very_first(task)) {
+    compile_first(task, assigned);
+    compile_again_if_unsure(task, assigned);
+    return;
+  }
   const bool is_open =
       (task->tools && task->tools != &no_toolchain) || load_toolchain(task, assigned);
   if (!compiles && !only_looks) refuse_to_compile(task);

@@ -102,26 +102,34 @@ static bool start_worker(kiln *k, platform kind, worker *assigned, const job *ne
   return true;
 }
 
-const toolchain *toolchain_in_worker(kiln *k, platform kind, work *item, worker *assigned,
-                                     const job *next, kiln_error **error) {
+bool toolchain_start_worker(kiln *k, platform kind, work *item, worker *assigned, const job *next,
+                            kiln_error **error) {
   const atomic_bool *cancelled = &item->cancelled;
   turn_take_cpu(item->turn, false, cancelled);
-  if (*cancelled) {
-    error_set(error, KILN_ERROR_CANCELLED, "cancelled");
-    return NULL;
-  }
+  if (*cancelled) return FAIL(error, KILN_ERROR_CANCELLED, "cancelled");
   if (worker_has_died(assigned))
     usage_fault(&k->cache.usage, KILN_FAULT_WORKER_DIED,
                 "an idle worker died, and another takes its place");
-  if (!worker_suits(assigned, kind, next) &&
-      !start_worker(k, kind, assigned, next, cancelled, error))
-    return NULL;
+  return worker_suits(assigned, kind, next) ||
+         start_worker(k, kind, assigned, next, cancelled, error);
+}
+
+const toolchain *toolchain_of_worker(kiln *k, worker *assigned, const atomic_bool *cancelled,
+                                     kiln_error **error) {
+  const platform kind = assigned->platform;
   const toolchain *known = toolchain_known(k, kind);
   if (known && toolchain_same_libraries(known, &assigned->tools)) return known;
   worker_set_limits(assigned, IDENTIFY_SECONDS, cancelled);
   toolchain loaded = assigned->tools;
   return session_identify(assigned, &loaded.identity, error) ? adopt(k, kind, &loaded, error)
                                                              : NULL;
+}
+
+const toolchain *toolchain_in_worker(kiln *k, platform kind, work *item, worker *assigned,
+                                     const job *next, kiln_error **error) {
+  return toolchain_start_worker(k, kind, item, assigned, next, error)
+             ? toolchain_of_worker(k, assigned, &item->cancelled, error)
+             : NULL;
 }
 
 typedef struct loading {

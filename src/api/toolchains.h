@@ -11,7 +11,13 @@ const toolchain *toolchain_lately(kiln *k, platform kind, double now);
 // Where its libraries are, or NULL.
 const toolchain_site *toolchain_find_site(kiln *k, platform kind, kiln_error **error);
 // Makes sure that the work has a CPU, and that the worker runs and suits the job, which may be
-// NULL. Returns what it has loaded, which becomes the handle's toolchain.
+// NULL.
+bool toolchain_start_worker(kiln *k, platform kind, work *item, worker *assigned, const job *next,
+                            kiln_error **error);
+// Returns what a running worker has loaded, which becomes the handle's toolchain.
+const toolchain *toolchain_of_worker(kiln *k, worker *assigned, const atomic_bool *cancelled,
+                                     kiln_error **error);
+// Those two in turn.
 const toolchain *toolchain_in_worker(kiln *k, platform kind, work *item, worker *assigned,
                                      const job *next, kiln_error **error);
 // Loads the toolchain in one of the pool's workers and waits for that.

@@ -183,7 +183,8 @@ const char *discover_worker(arena *memory) {
   if (!dladdr1(library_folders, &about, (void **)&self, RTLD_DL_LINKMAP) ||
       !realpath(*self->l_name ? self->l_name : "/proc/self/exe", library))
     return KILN_INSTALLED_WORKER;
-  EACH_LISTED(place, KILN_LIST("kiln/kiln-worker", ("../" KILN_LIBDIR "/kiln/kiln-worker"))) {
+  EACH_LISTED(place, KILN_LIST("kiln/kiln-worker", ("../" KILN_LIBDIR "/kiln/kiln-worker"),
+                               "../lib/kiln/kiln-worker")) {
     const char *near = path_join(memory, path_folder(memory, library), *place);
     if (file_exists(near)) return near;
   }

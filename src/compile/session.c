@@ -53,12 +53,12 @@ static bool supply_prelude(worker *self, const prelude_source *preludes, message
   return worker_exchange(self, kind, body, memory, error);
 }
 
-bool session_compile(worker *self, const job *request, const prelude_source *preludes,
-                     arena *memory, result *out, kiln_error **error) {
-  message_kind kind = preludes ? MESSAGE_COMPILE : MESSAGE_COMPILE_PLAIN;
+bool session_compile(worker *self, message_kind kind, const job *request,
+                     const prelude_source *preludes, arena *memory, result *out,
+                     kiln_error **error) {
   bytes body;
   if (!send_job(self, request, NULL, &kind, &body, memory, error)) return false;
-  while (preludes && (kind == MESSAGE_WANT_PRELUDE || kind == MESSAGE_STALE_PRELUDE))
+  while (kind == MESSAGE_WANT_PRELUDE || kind == MESSAGE_STALE_PRELUDE)
     if (!supply_prelude(self, preludes, &kind, &body, memory, error)) return false;
   codec io = codec_reader(body, memory);
   result_codec(&io, out);

@@ -14,9 +14,10 @@ typedef struct prelude_source {
 } prelude_source;
 
 bool session_identify(worker *self, digest *identity, kiln_error **error);
-// Without `preludes`, takes the plain route. The result lies in `memory`.
-bool session_compile(worker *self, const job *request, const prelude_source *preludes,
-                     arena *memory, result *out, kiln_error **error);
+// `kind` is one of the messages that compile. The result lies in `memory`.
+bool session_compile(worker *self, message_kind kind, const job *request,
+                     const prelude_source *preludes, arena *memory, result *out,
+                     kiln_error **error);
 // Returns the job's prelude with this key in `memory`; empty if it cannot be made.
 bytes session_precompile(worker *self, const job *request, const digest *key, arena *memory,
                          kiln_error **error);

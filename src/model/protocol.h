@@ -4,6 +4,7 @@
 //   IDENTIFY            -> IDENTITY (digest) | FAILED
 //   COMPILE (job)       -> [WANT_PRELUDE ...] RESULT (result) | FAILED
 //   COMPILE_PLAIN (job) -> RESULT (result) | FAILED
+//   COMPILE_FIRST (job) -> the same, and hashes meanwhile for the IDENTIFY that follows
 //   PRECOMPILE (job, key) -> PRELUDE (bytes) | NO_PRELUDE
 //   DISASSEMBLE (target, code) -> DISASSEMBLY (text) | FAILED
 //
@@ -31,6 +32,7 @@ typedef enum message_kind {
   MESSAGE_IDENTITY,
   MESSAGE_COMPILE,
   MESSAGE_COMPILE_PLAIN,
+  MESSAGE_COMPILE_FIRST,
   MESSAGE_RESULT,
   MESSAGE_PRECOMPILE,
   MESSAGE_WANT_PRELUDE,

@@ -255,6 +255,36 @@ bool connection_open(connection *self, const location *place, bool to_write, int
   return opened;
 }
 
+static bool has_log(const location *place) {
+  char log[PATH_MAX];
+  snprintf(log, sizeof log, "%s-wal", place->database);
+  return file_exists(log);
+}
+
+bool connection_glance(connection *self, const location *place) {
+  if (place->kind != LOCATION_CACHE || !place->folder || place->on_network) return false;
+  kiln_error *error = NULL;
+  schema_state state = {place->format};
+  *self = (connection){.immutable = true, .glances = true};
+  const bool opened =
+      check_owner(self, place, &error) && self->file.size && !has_log(place) &&
+      open_immutable(place->database, &self->handle) == SQLITE_OK &&
+      schema_read(self->handle, &state) == SQLITE_OK && !state.refusal &&
+      state.version == place->format->version &&
+      sqlite3_exec(self->handle, "PRAGMA mmap_size = 0; PRAGMA cell_size_check = ON", NULL, NULL,
+                   NULL) == SQLITE_OK;
+  kiln_error_clear(&error);
+  if (opened) return true;
+  sqlite3_close(self->handle);
+  *self = (connection){0};
+  return false;
+}
+
+bool connection_glance_holds(const connection *self, const location *place) {
+  const file_stamp now = stamp_of(place->database);
+  return stamp_equal(&now, &self->file) && !has_log(place);
+}
+
 bool connection_has_moved(const connection *self, const location *place) {
   const file_stamp now = stamp_of(place->database);
   return !stamp_same_file(&now, &self->file);

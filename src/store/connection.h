@@ -10,6 +10,7 @@ typedef struct connection {
   sqlite3 *handle;
   bool writable;   // it has the current schema, and was not opened as a last resort
   bool immutable;  // it takes no locks, so what looks damaged may only be changing
+  bool glances;    // it is so by choice
   bool was_empty;  // though it was not new
   file_stamp file; // that was last opened
 } connection;
@@ -24,6 +25,10 @@ bool connection_check(const connection *self, const location *place, int status,
 
 bool connection_open(connection *self, const location *place, bool to_write, int wait_ms,
                      kiln_error **error);
+// Opens it without locks or a log, if no process has it open.
+bool connection_glance(connection *self, const location *place);
+// Whether no process has opened or changed the file since.
+bool connection_glance_holds(const connection *self, const location *place);
 // Whether the path leads to another file now, or to none.
 bool connection_has_moved(const connection *self, const location *place);
 // Renames the file that was last opened. The connection must be closed.

@@ -11,6 +11,7 @@
 // Long enough for many writers on a busy machine. A lock that outlasts it is not waited for again
 // soon, or a stuck process would slow every request.
 enum { LOCK_WAIT_MS = 5000, IMPATIENT_SECONDS = 60 };
+static const double glance_trust_seconds = 0.001;
 
 void database_init(database *db, location place, usage_log *usage) {
   *db = (database){.lock = PTHREAD_MUTEX_INITIALIZER, .place = place, .usage = usage};
@@ -63,23 +64,36 @@ static void begin_writing(database *db) {
               db->place.database);
 }
 
-void database_enter(database *db, database_use purpose, kiln_error **error) {
+static bool goes_on_glancing(database *db) {
+  const double now = clock_now();
+  if (now < db->glance_trusted_until) return true;
+  db->glance_trusted_until = now + glance_trust_seconds;
+  return connection_glance_holds(&db->link, &db->place);
+}
+
+bool database_enter(database *db, database_use purpose, kiln_error **error) {
   pthread_mutex_lock(&db->lock);
   db->error = error;
   if (descriptors_are_lost())
     fault_set(error, KILN_FAULT_OTHER, "the program has closed the cache's descriptors");
-  if (*error) return;
-  const bool to_write = purpose != DATABASE_READ;
+  if (*error) return false;
+  if (db->link.handle && db->link.glances && !(purpose == DATABASE_GLANCE && goes_on_glancing(db)))
+    database_disconnect(db);
+  db->in_glance = purpose == DATABASE_GLANCE &&
+                  (db->link.handle ? db->link.glances : connection_glance(&db->link, &db->place));
+  if (db->in_glance) return true;
+  const bool to_write = purpose >= DATABASE_WRITE;
   const bool patient = !(db->impatient_until > 0 && clock_now() < db->impatient_until);
   db->wait_ms = patient && purpose != DATABASE_WRITE_IF_FREE ? LOCK_WAIT_MS : 0;
   db->holds_signal = (to_write || !db->link.handle) && size_signal_hold();
   if (to_write && !drop_if_moved(db) && !db->link.writable) database_disconnect(db);
   if (!db->link.handle && !connection_open(&db->link, &db->place, to_write, db->wait_ms, error))
-    return;
+    return false;
   if (db->link.was_empty) report_loss(db, KILN_FAULT_DAMAGED_FILE, "was empty, and starts again");
   db->link.was_empty = false;
   sqlite3_busy_timeout(db->link.handle, db->wait_ms);
   if (to_write) begin_writing(db);
+  return false;
 }
 
 // A newer kiln's schema fails statements just as a garbled one does.
@@ -109,9 +123,14 @@ bool database_leave(database *db) {
   if (db->link.handle && !sqlite3_get_autocommit(db->link.handle))
     database_query(db, "COMMIT", NULL);
   const bool succeeded = !*db->error;
-  if (!succeeded) look_into_failure(db);
+  if (!succeeded && db->in_glance) {
+    kiln_error_clear(db->error);
+    database_disconnect(db);
+  } else if (!succeeded) {
+    look_into_failure(db);
+  }
   size_signal_release(db->holds_signal);
-  db->holds_signal = false;
+  db->holds_signal = db->in_glance = false;
   pthread_mutex_unlock(&db->lock);
   return succeeded;
 }

@@ -20,12 +20,16 @@ typedef struct database {
   } statements[STATEMENT_LIMIT];
   kiln_error **error; // of the thread that is inside
   int wait_ms;        // its patience with a lock
-  bool holds_signal;
+  bool holds_signal, in_glance;
   double impatient_until; // after a lock has timed out once
-
+  double glance_trusted_until;
 } database;
 
 typedef enum database_use {
+  // For lookups that can afford to find nothing. While no process has the file open, they take no
+  // lock and make no log. A writer may arrive, so what they read needs its checksum, and a failure
+  // is no fault.
+  DATABASE_GLANCE,
   DATABASE_READ,
   DATABASE_WRITE,
   DATABASE_WRITE_IF_FREE // for writes that are not worth a wait
@@ -54,7 +58,8 @@ void database_init(database *db, location place, usage_log *usage);
 // Call with the lock held, or when no other thread can. The next use opens it again.
 void database_disconnect(database *db);
 
-void database_enter(database *db, database_use purpose, kiln_error **error);
+// Returns whether it is only a glance, whose misses need a second look.
+bool database_enter(database *db, database_use purpose, kiln_error **error);
 bool database_leave(database *db);
 // Lets go of a file that has been deleted or replaced, and returns whether it was.
 bool database_refresh(database *db);

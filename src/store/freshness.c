@@ -60,7 +60,7 @@ static bool recall_from_memory(file_hashes *known, const char *path, file_fact *
 static bool recall_from_disk(database *db, const char *path, file_fact *fact) {
   kiln_error *error = NULL;
   file_fact stored = {0};
-  database_enter(db, DATABASE_READ, &error);
+  database_enter(db, DATABASE_GLANCE, &error);
   const bytes found = fact_get(db, path);
   if (found.size == sizeof stored) memcpy(&stored, found.data, sizeof stored);
   database_leave(db);

@@ -91,12 +91,14 @@ entry *store_find_in_packs(store *cache, const job *request, const toolchain *to
   return found;
 }
 
+// `*purpose` becomes DATABASE_READ if all of the search was one.
 static entry *search_disk(store *cache, const job *request, const digest *job_key,
-                          kiln_error **fault) {
+                          database_use *purpose, kiln_error **fault) {
   database *db = &cache->disk;
+  bool glanced = false;
   for (int64_t id = INT64_MAX; id;) {
     kiln_error *error = NULL;
-    database_enter(db, DATABASE_READ, &error);
+    glanced |= database_enter(db, *purpose, &error);
     entry *found = entries_for_job(db, job_key, &id);
     database_leave(db);
     if (fault)
@@ -106,19 +108,32 @@ static entry *search_disk(store *cache, const job *request, const digest *job_ke
     if (found && entry_is_fresh(found, request, &cache->files, NULL)) return found;
     entry_release(found);
   }
+  if (!glanced) *purpose = DATABASE_READ;
   return NULL;
 }
 
 entry *store_find_on_disk(store *cache, const job *request, const digest *job_key) {
-  entry *found = search_disk(cache, request, job_key, NULL);
-  if (!found && database_refresh(&cache->disk)) found = search_disk(cache, request, job_key, NULL);
+  database_use purpose = DATABASE_GLANCE;
+  entry *found = search_disk(cache, request, job_key, &purpose, NULL);
+  if (!found && (database_refresh(&cache->disk) || purpose == DATABASE_GLANCE))
+    found = search_disk(cache, request, job_key, &(database_use){DATABASE_READ}, NULL);
   if (found) memory_cache_put(&cache->memory, job_key, found);
   return found;
 }
 
+bool store_has_nothing(store *cache) {
+  if (cache->packs.count || cache->fleet.wanted) return false;
+  kiln_error *error = NULL;
+  database_enter(&cache->disk, DATABASE_READ, &error);
+  const bool empty = !database_number(&cache->disk, "SELECT EXISTS (SELECT 1 FROM entries)", NULL);
+  const bool read = database_leave(&cache->disk);
+  kiln_error_clear(&error);
+  return read && empty;
+}
+
 entry *store_peek(store *cache, const job *request, const digest *job_key, kiln_error **fault) {
   database_refresh(&cache->disk);
-  return search_disk(cache, request, job_key, fault);
+  return search_disk(cache, request, job_key, &(database_use){DATABASE_READ}, fault);
 }
 
 void store_count_hit(store *cache, entry *found, kiln_origin origin, double now) {
@@ -240,7 +255,7 @@ trials store_find_trials(store *cache, const tuning_problem *wanted, uint32_t mo
 
 const toolchain *store_find_toolchain(store *cache, const char *site, arena *memory) {
   kiln_error *error = NULL;
-  database_enter(&cache->disk, DATABASE_READ, &error);
+  database_enter(&cache->disk, DATABASE_GLANCE, &error);
   const toolchain *tools = toolchain_from_record(memory, fact_get(&cache->disk, site));
   database_leave(&cache->disk);
   database_tolerate(&cache->disk, &error);

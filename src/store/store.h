@@ -34,7 +34,9 @@ entry *store_find_in_packs(store *cache, const job *request, const toolchain *to
 // On one of the pool's threads. What it finds is stored.
 entry *store_find_remotely(store *cache, const job *request, const digest *toolchain_id);
 entry *store_find_on_disk(store *cache, const job *request, const digest *job_key);
-// The same, but changes nothing, and sets `fault` to the first that it meets.
+// Whether no request can hit, whatever the toolchain.
+bool store_has_nothing(store *cache);
+// As store_find_on_disk, but changes nothing, and sets `fault` to the first that it meets.
 entry *store_peek(store *cache, const job *request, const digest *job_key, kiln_error **fault);
 // `now` is from clock_now.
 void store_count_hit(store *cache, entry *found, kiln_origin origin, double now);

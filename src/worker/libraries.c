@@ -3,13 +3,9 @@
 #include "worker/metadata.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
-#include <xxhash.h>
 
 comgr_table comgr;
 hiprtc_table hiprtc;
@@ -153,31 +149,4 @@ bool libraries_load(const char *hiprtc_path, const char *comgr_path, arena *memo
   if (!load_comgr(search.last_comgr, memory, tools, error)) return false;
   metadata_read_processors(memory, tools);
   return arena_check(memory, error);
-}
-
-// XXH3 rather than SHA-256: these are 200 MB of code that the worker trusts enough to run.
-static bool hash_library(const toolchain_library *library, buffer *hashes, kiln_error **error) {
-  const int fd = openat(AT_FDCWD, library->path, O_RDONLY | O_CLOEXEC);
-  const size_t size = library->stamp.size;
-  void *content = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, fd, 0);
-  close(fd);
-  if (content == MAP_FAILED)
-    return FAIL(error, KILN_ERROR_TOOLCHAIN, "cannot read %s", library->path);
-  XXH128_canonical_t hash;
-  XXH128_canonicalFromHash(&hash, XXH3_128bits(content, size));
-  buffer_add(hashes, &hash, sizeof hash);
-  munmap(content, size);
-  return true;
-}
-
-bool libraries_identify(const toolchain *tools, digest *identity, kiln_error **error) {
-  buffer hashes = {0};
-  EACH(library, tools->libraries)
-    if (!hash_library(library, &hashes, error)) break;
-  if (hashes.failed) error_set_no_memory(error);
-  if (!toolchain_is_unchanged(tools))
-    error_set(error, KILN_ERROR_CRASH, "the toolchain changed while it was being read");
-  *identity = digest_of(buffer_bytes(&hashes));
-  buffer_free(&hashes);
-  return !*error;
 }

@@ -43,8 +43,6 @@ extern rocm_facts rocm;
 // Fills those of the above that the platform has, and describes the toolchain but for its identity.
 bool libraries_load(const char *hiprtc_path, const char *comgr_path, arena *memory,
                     toolchain *tools, kiln_error **error);
-// Hashes the content of the libraries. hiprtcVersion is 9.0 in every ROCm, and builds of one
-// version differ.
-bool libraries_identify(const toolchain *tools, digest *identity, kiln_error **error);
+
 // An unknown version counts as the newest.
 bool hip_is_at_least(unsigned major, unsigned minor);

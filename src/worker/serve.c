@@ -3,6 +3,7 @@
 #include "worker/compile.h"
 #include "worker/disassembly.h"
 #include "worker/file_view.h"
+#include "worker/identity.h"
 #include "worker/libraries.h"
 #include "worker/link.h"
 
@@ -15,8 +16,7 @@ static void send_failure(kiln_error **error) {
 
 static void answer_identify(const toolchain *tools, kiln_error **error) {
   digest identity;
-  if (libraries_identify(tools, &identity, error))
-    link_send(MESSAGE_IDENTITY, digest_bytes(&identity));
+  if (identity_of(tools, &identity, error)) link_send(MESSAGE_IDENTITY, digest_bytes(&identity));
 }
 
 static void answer_compile(job *request, bool use_prelude, kiln_error **error) {
@@ -46,6 +46,7 @@ static void answer(const toolchain *tools, message_kind kind, bytes body, job *r
     answer_disassemble(body, &request->memory, error);
     return;
   }
+  if (kind == MESSAGE_COMPILE_FIRST) identity_prepare(tools);
   codec io = codec_reader(body, &request->memory);
   digest key;
   job_codec(&io, request);

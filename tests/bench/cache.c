@@ -14,7 +14,7 @@ enum {
   HITS = 2000,
   STORES = 500,
   HEADERS = 100,
-  MOST_THREADS = 8
+  MOST_THREADS = 20
 };
 
 static const char *source;
@@ -170,6 +170,8 @@ static void bench_memory(sqlite3_stmt *select) {
   }
   report(format("the same, a hit of %d threads; beside 1 thread", threads),
          median(one, LENGTH(one)), median(many, LENGTH(one)), 0);
+  report("the same, a hit of 20 threads; beside 1 thread", median(one, LENGTH(one)),
+         time_threads(&hits, MOST_THREADS), 0);
   kiln_close(hits.k);
 }
 
@@ -233,9 +235,15 @@ int main(void) {
   way one = small, large = small;
   one.spread = 1;
   compare("hit from disk, among 1,000; beside SELECT",
-          (way){get_by_select, SMALL, .select = select}, small, 1.25);
+          (way){get_by_select, SMALL, .select = select}, small, 1);
   compare("hit from disk, one entry; beside SELECT", (way){get_by_select, 1, .select = select}, one,
-          1.25);
+          1);
+  way writer = small;
+  writer.k = filled_cache("written", SMALL);
+  store_variant(writer.k, SMALL);
+  compare("the same 1,000, after a store; beside SELECT",
+          (way){get_by_select, SMALL, .select = select}, writer, 1);
+  kiln_close(writer.k);
   bench_memory(select);
   bench_headers(folder);
   large.k = filled_cache("large", large.spread = LARGE);

@@ -39,6 +39,24 @@ double time_new_peer(const char *hiprtc, const peer_job *job) {
   return seconds_now() - start;
 }
 
+const char *const route_names[] = {"tool", "C API", "drop-in"};
+
+double time_route(route way, const char *hiprtc, const peer_job *job, struct rusage *usage) {
+  if (way == ROUTE_API)
+    return time_tool(KILN_LIST(KILN_BENCH_HIT, job->file, job->target, job->entry), usage);
+  if (way == ROUTE_TOOL)
+    return time_tool(KILN_LIST(KILN_TOOL, "compile", job->file, "--target", job->target, "-o",
+                               "kiln.co", job->entry ? "--entry" : NULL, job->entry),
+                     usage);
+  const double start = seconds_now();
+  peer program = peer_start_under(KILN_LIST(KILN_TOOL, "exec", "--"), hiprtc);
+  peer_send(&program, job);
+  peer_receive(&program);
+  peer_stop(&program);
+  if (usage) *usage = program.usage;
+  return seconds_now() - start;
+}
+
 double time_two_peers(const char *hiprtc, const peer_job *jobs, int count) {
   enum { PEERS = 2 };
   const double start = seconds_now();
@@ -64,7 +82,7 @@ double time_two_peers(const char *hiprtc, const peer_job *jobs, int count) {
 bool report(const char *what, double peer_seconds, double kiln_seconds, double target) {
   const double ratio = peer_seconds / kiln_seconds;
   printf("%-42s %9.2f %9.2f %6.2fx", what, 1e3 * peer_seconds, 1e3 * kiln_seconds, ratio);
-  if (target > 0) printf(" %5.0fx%s", target, ratio >= target ? "" : "  MISSED");
+  if (target > 0) printf(" %5.3gx%s", target, ratio >= target ? "" : "  MISSED");
   putchar('\n');
   fflush(stdout);
   return ratio >= target;
@@ -94,10 +112,13 @@ int main(int argc, char **argv) {
   require(hiprtc != NULL, "no toolchain; run 'kiln doctor'");
   printf("%s\n%-42s %9s %9s %7s %6s\n", hiprtc, "", "peer ms", "kiln ms", "ratio", "target");
   // First, while this process is small: a child's peak memory starts from its parent's.
-  bool met = !wanted("hit") || !comgr_3 || bench_hit(comgr_3);
+  bool met = !wanted("hit") || !comgr_3 || bench_hit(hiprtc, comgr_3);
   if (!comgr_3) puts("hit, new process: skipped; tools/toolchains installs its peer, COMgr 3");
   // On a miss COMgr's cache only costs the peer time.
   setenv("AMD_COMGR_CACHE", "0", 1);
+  if (wanted("wide")) bench_wide(hiprtc);
+  if (wanted("first")) met &= bench_first(hiprtc);
+  if (wanted("languages")) met &= bench_languages();
   if (wanted("miss")) met &= bench_miss(hiprtc);
   if (wanted("standard")) met &= bench_standard();
   if (wanted("prewarm")) met &= bench_prewarm(hiprtc);

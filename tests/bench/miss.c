@@ -20,29 +20,39 @@ double time_miss(kiln *k, const peer_job *job) {
   return seconds;
 }
 
+void time_misses(kiln *k, peer *raw, peer_job job, int rounds, double *peer_seconds,
+                 double *kiln_seconds) {
+  double peer_times[WARM_UP + ROUNDS], kiln_times[WARM_UP + ROUNDS];
+  require(rounds <= ROUNDS, "too many rounds");
+  for (int round = 0; round < WARM_UP + rounds; round++) {
+    job.params = KILN_LIST(format("UNUSED=%d", round));
+    kiln_times[round] = time_miss(k, &job);
+    peer_send(raw, &job);
+    peer_times[round] = peer_receive(raw);
+  }
+  *peer_seconds = median(peer_times + WARM_UP, rounds);
+  *kiln_seconds = median(kiln_times + WARM_UP, rounds);
+}
+
 bool bench_miss(const char *hiprtc) {
   use_new_cache();
   kiln *k = kiln_open(KILN_OPTIONS(.workers = 1), NULL);
   peer raw = peer_start(hiprtc);
+  // The built-in header of ROCm 5 is smaller, and so is the gain.
+  const bool is_rocm_5 = strstr(hiprtc, ".so.5") != NULL;
   double peer_mean = 1, kiln_mean = 1;
   bool met = true;
   for (int i = 0; i < CORPUS_SIZE; i++) {
-    double peer_times[WARM_UP + ROUNDS], kiln_times[WARM_UP + ROUNDS];
-    for (int round = 0; round < WARM_UP + ROUNDS; round++) {
-      peer_job job = default_job(corpus[i]);
-      job.params = KILN_LIST(format("UNUSED=%d", round));
-      kiln_times[round] = time_miss(k, &job);
-      peer_send(&raw, &job);
-      peer_times[round] = peer_receive(&raw);
-    }
-    const double peer_time = median(peer_times + WARM_UP, ROUNDS);
-    const double kiln_time = median(kiln_times + WARM_UP, ROUNDS);
+    double peer_time = 0, kiln_time = 0;
+    time_misses(k, &raw, default_job(corpus[i]), ROUNDS, &peer_time, &kiln_time);
     met &= report(format("miss, %s", corpus[i]), peer_time, kiln_time,
-                  strcmp(corpus[i], "saxpy") ? 1 : 3);
+                  strcmp(corpus[i], "saxpy") ? 1
+                  : is_rocm_5                ? 3
+                                             : 6);
     peer_mean *= pow(peer_time, 1.0 / CORPUS_SIZE);
     kiln_mean *= pow(kiln_time, 1.0 / CORPUS_SIZE);
   }
   peer_stop(&raw);
   kiln_close(k);
-  return report("miss, geometric mean", peer_mean, kiln_mean, 2) && met;
+  return report("miss, geometric mean", peer_mean, kiln_mean, is_rocm_5 ? 2 : 3) && met;
 }

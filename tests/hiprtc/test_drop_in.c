@@ -106,13 +106,13 @@ END_TEST
 
 START_TEST(a_sweep_of_macros_shares_a_prelude) {
   write_file("store", STORE_VALUE);
-  for (unsigned value = 1000; value < 1003; value++) {
+  for (unsigned value = 1000; value < 1004; value++) {
     clear_script();
     script("create|0|-|store");
     script("compile|0|" GFX90A "|-DNDEBUG|-DVALUE=%u", value);
     script("code|0|out.co");
     setenv("KILN_LOG", "info", 1);
-    assert_contains_at(serve_script().transcript, "with a prelude", value > 1000, __FILE__,
+    assert_contains_at(serve_script().transcript, "with a prelude", value > 1001, __FILE__,
                        __LINE__);
     ck_assert(file_has_constant("out.co", value));
   }

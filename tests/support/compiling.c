@@ -60,6 +60,8 @@ const char *refused(kiln_status status, const kiln_request *request) {
   return text;
 }
 
+void identify_toolchain(void) { kiln_setup_free(kiln_get_setup(handle(), NULL)); }
+
 bool same_bytes(const kiln_code *a, const kiln_code *b) {
   return a->size == b->size && memcmp(a->data, b->data, a->size) == 0;
 }

@@ -23,6 +23,8 @@ kiln *reopen(const kiln_options *options);
 // The test's handle, which is opened on first use and closed at the end.
 kiln *handle(void);
 kiln_stats stats(void);
+// The very first compile in a cache starts no prelude, unless its toolchain is known by then.
+void identify_toolchain(void);
 
 // The target defaults to gfx90a. The code lasts as long as the test.
 const kiln_code *compiled(const kiln_request *request);

@@ -8,18 +8,23 @@
 
 const char *const corpus[CORPUS_SIZE] = {"saxpy", "reduce", "transpose", "softmax", "gemm"};
 
-const char *find_hiprtc(const char *prefix) {
+static const char *find_library(const char *prefix, const char *name, const char *other_name) {
   kiln *k = kiln_open(KILN_OPTIONS(.rocm = prefix), NULL);
   const kiln_setup *setup = kiln_get_setup(k, NULL);
   require(setup != NULL, "kiln does not open");
   const char *found = NULL;
   for (const char *const *path = setup->libraries; *path && !found; path++)
-    if (strstr(*path, "/libhiprtc.so") || strstr(*path, "/libamdhip64.so"))
-      found = format("%s", *path);
+    if (strstr(*path, name) || strstr(*path, other_name)) found = format("%s", *path);
   kiln_setup_free(setup);
   kiln_close(k);
   return found;
 }
+
+const char *find_hiprtc(const char *prefix) {
+  return find_library(prefix, "/libhiprtc.so", "/libamdhip64.so");
+}
+
+const char *find_comgr(void) { return find_library(NULL, "/libamd_comgr.so", "/libamd_comgr-"); }
 
 const char *const *loader_for(const char *hiprtc) {
   const char *folder = dirname(format("%s", hiprtc)), *loader = format("%s/" LD_SO, folder);
@@ -31,7 +36,9 @@ peer peer_start_under(const char *const *launcher, const char *hiprtc) {
   int to[2], from[2];
   require(pipe2(to, O_CLOEXEC) == 0 && pipe2(from, O_CLOEXEC) == 0, "pipe");
   const pid_t pid = start_program(
-      concatenated(concatenated(launcher, loader_for(hiprtc)), KILN_LIST(KILN_RAW_HIPRTC, hiprtc)),
+      concatenated(
+          concatenated(launcher, loader_for(hiprtc)),
+          KILN_LIST(strstr(hiprtc, "/libamd_comgr") ? KILN_RAW_COMGR : KILN_RAW_HIPRTC, hiprtc)),
       to[0], from[1], -1);
   close(to[0]);
   close(from[1]);
@@ -61,7 +68,7 @@ double peer_receive(peer *raw) {
 
 void peer_stop(peer *raw) {
   fclose(raw->to);
-  require(wait_for_program(raw->pid, NULL) == 0, "raw HIPRTC failed");
+  require(wait_for_program(raw->pid, &raw->usage) == 0, "raw HIPRTC failed");
   fclose(raw->from);
 }
 

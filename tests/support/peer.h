@@ -6,6 +6,7 @@
 typedef struct peer {
   pid_t pid;
   FILE *to, *from;
+  struct rusage usage; // once it has stopped
 } peer;
 
 typedef struct peer_job {
@@ -15,6 +16,8 @@ typedef struct peer_job {
 
 // The HIPRTC library of the toolchain at `prefix`, or of the default one for NULL.
 const char *find_hiprtc(const char *prefix);
+// The default toolchain's. Given this in place of HIPRTC, a peer is raw-comgr.
+const char *find_comgr(void);
 // What a program that loads it has to be started with: nothing, or its root's own loader.
 const char *const *loader_for(const char *hiprtc);
 // `launcher` is a command to run it under, or NULL.

@@ -119,7 +119,22 @@ START_TEST(deferred_diagnostics_are_still_given) {
 }
 END_TEST
 
+START_TEST(the_very_first_compile_starts_none_and_has_the_usual_key) {
+  reopen(KILN_OPTIONS(.cache_dir = "new"));
+  const kiln_code *first = COMPILED(.text = STORE_VALUE, .params = KILN_LIST("VALUE=1"));
+  reopen(KILN_OPTIONS(.cache_dir = "new"));
+  ck_assert_uint_eq(stats().preludes, 0);
+  ck_assert_int_eq(COMPILED(.text = STORE_VALUE, .params = KILN_LIST("VALUE=1"))->origin,
+                   KILN_ORIGIN_DISK);
+  reopen(NULL);
+  ck_assert_str_eq(COMPILED(.text = STORE_VALUE, .params = KILN_LIST("VALUE=1"))->entry->key,
+                   first->entry->key);
+}
+END_TEST
+
 void tests(TCase *all) {
+  tcase_add_checked_fixture(all, identify_toolchain, NULL);
+  ADD(the_very_first_compile_starts_none_and_has_the_usual_key);
   ADD_FOR_EACH(functions_that_the_source_never_names_are_the_same_with_it, unnamed_calls);
   ADD(common_macros_do_not_rule_it_out);
   ADD(deferred_diagnostics_are_still_given);

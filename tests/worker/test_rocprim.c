@@ -24,6 +24,7 @@ START_TEST(a_parameter_that_breaks_it_is_named) {
 END_TEST
 
 void tests(TCase *all) {
+  tcase_add_checked_fixture(all, identify_toolchain, NULL);
   ADD(block_and_warp_algorithms_compile);
   ADD(a_parameter_that_breaks_it_is_named);
 }

@@ -96,6 +96,7 @@ START_TEST(a_parameter_that_the_header_tests_keeps_its_effect) {
 END_TEST
 
 void tests(TCase *all) {
+  tcase_add_checked_fixture(all, identify_toolchain, NULL);
   tcase_add_loop_test(all, every_bundled_hip_kernel_equals_raw_hiprtcs, 0,
                       CORPUS_SIZE * LENGTH(modes));
   ADD_FOR_EACH(options_act_as_on_raw_hiprtc, settings);

@@ -238,6 +238,7 @@ START_TEST(debug_information_names_no_folder) {
 END_TEST
 
 void tests(TCase *all) {
+  tcase_add_checked_fixture(all, identify_toolchain, NULL);
   ADD(ordinary_sources_compile_as_they_are);
   tcase_add_loop_test(all, hips_own_headers_are_the_toolchains, 0, 2);
   ADD(auto_changes_nothing_that_hiprtc_compiles);

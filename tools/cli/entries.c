@@ -2,7 +2,9 @@
 #include "cli.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 const char *dialect_name(const kiln_code *code) {
   return code->dialect == KILN_DIALECT_STANDARD ? "standard"
@@ -82,8 +84,11 @@ int write_code(const command *call, const kiln_code *code, const char *path) {
   if (!path) return EXIT_OK;
   if (strcmp(path, "-") == 0)
     return fail(call, EXIT_USAGE, "-o takes a file; standard output has the report");
-  FILE *file = fopen(path, "wb");
-  const bool written = file && fwrite(code->data, 1, code->size, file) == code->size;
+  // ext4 flushes a file that is emptied and written again, which takes longer than a hit.
+  const int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+  FILE *file = fd < 0 ? NULL : fdopen(fd, "wb");
+  const bool written = file && fwrite(code->data, 1, code->size, file) == code->size &&
+                       (ftruncate(fileno(file), (off_t)code->size) == 0 || errno == EINVAL);
   if (file && fclose(file) == 0 && written) return EXIT_OK;
   return fail(call, EXIT_FAILED, "cannot write %s: %s", path, strerror(errno));
 }

@@ -1,8 +1,8 @@
 #include "cli.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -58,25 +58,32 @@ static void reassure_sanitizer(void) {
   free(options);
 }
 
-// It lies beside the library. It goes last, since a sanitizer's runtime has to come first.
+static char *find_drop_in(void) {
+  char tool[PATH_MAX] = "", candidate[2 * PATH_MAX], *found = NULL;
+  const char *folder = realpath("/proc/self/exe", tool) ? dirname(tool) : ".";
+  // Installed, and in the build tree.
+  for (const char *const *place = KILN_LIST(KILN_BIN_TO_LIB, "../lib"); *place && !found; place++) {
+    snprintf(candidate, sizeof candidate, "%s/%s/" KILN_DROP_IN, folder, *place);
+    found = realpath(candidate, NULL);
+  }
+  return found;
+}
+
+// It goes last, since a sanitizer's runtime has to come first.
 static int preload_drop_in(const command *call) {
-  Dl_info about = {0};
-  dladdr(kiln_version(), &about);
-  char *library = realpath(about.dli_fname, NULL), *preloads = NULL;
+  char *path = find_drop_in(), *preloads = NULL;
   const char *earlier = getenv("LD_PRELOAD");
-  if (!library || asprintf(&preloads, "%s%s%.*s/" KILN_DROP_IN, earlier ? earlier : "",
-                           earlier ? ":" : "", (int)(strrchr(library, '/') - library), library) < 0)
-    exit(fail(call, EXIT_FAILED, "cannot find the drop-in: %s", strerror(errno)));
-  const char *path = preloads + (earlier ? strlen(earlier) + 1 : 0);
-  const int status =
-      strpbrk(path, " :")
-          ? fail(call, EXIT_USAGE,
-                 "the system cannot preload %s; install kiln where the path has no space or colon",
-                 path)
-      : access(path, R_OK) != 0 || setenv("LD_PRELOAD", preloads, 1) != 0
-          ? fail(call, EXIT_FAILED, "cannot preload %s: %s", path, strerror(errno))
-          : EXIT_OK;
-  free(library);
+  int status = EXIT_OK;
+  if (!path)
+    status = fail(call, EXIT_FAILED, KILN_DROP_IN " is not installed beside the library");
+  else if (strpbrk(path, " :"))
+    status = fail(call, EXIT_USAGE,
+                  "the system cannot preload %s; install kiln where the path has no space or colon",
+                  path);
+  else if (asprintf(&preloads, "%s%s%s", earlier ? earlier : "", earlier ? ":" : "", path) < 0 ||
+           setenv("LD_PRELOAD", preloads, 1) != 0)
+    status = fail(call, EXIT_FAILED, "out of memory");
+  free(path);
   free(preloads);
   return status;
 }
@@ -157,7 +164,8 @@ static int run_and_report(const command *call) {
   const char *folder = getenv("TMPDIR");
   char path[PATH_MAX];
   snprintf(path, sizeof path, "%s/kiln-exec.XXXXXX", folder && *folder ? folder : "/tmp");
-  FILE *report = fdopen(mkostemp(path, O_CLOEXEC), "r");
+  const int fd = mkostemp(path, O_CLOEXEC);
+  FILE *report = fd < 0 ? NULL : fdopen(fd, "r");
   if (!report)
     return fail(call, EXIT_FAILED, "cannot make %s: %s; set TMPDIR", path, strerror(errno));
   pass_on_path("KILN_HIPRTC_REPORT", path);
