@@ -8,11 +8,12 @@
 #include "worker/nvrtc.h"
 #include "worker/prelude.h"
 
-static bool run_compiler(unit *source, output *raw, entry *made) {
-  if (nvrtc.version) return nvrtc_compile(source, raw, made);
+static bool run_compiler(attempt *run, unit *source, output *raw) {
+  if (nvrtc.version) return nvrtc_compile(source, raw, &run->made);
   if (source->request->language == KILN_LANGUAGE_HIP) return compile_hip(source, raw);
-  return source->request->language == KILN_LANGUAGE_OPENCL ? comgr_compile_opencl(source, raw)
-                                                           : comgr_assemble(source, raw);
+  return source->request->language == KILN_LANGUAGE_OPENCL
+             ? comgr_compile_opencl(source, run->use_prelude, raw)
+             : comgr_assemble(source, raw);
 }
 
 bool attempt_run(attempt *run, job *request, kiln_error **error) {
@@ -26,7 +27,7 @@ bool attempt_run(attempt *run, job *request, kiln_error **error) {
   if (arena_check(&request->memory, error) && file_view_begin(&source, error)) {
     run->used_prelude = run->use_prelude && prelude_apply(&fast);
     if (run->may_cut) cut_allow();
-    run->compiled = run_compiler(run->used_prelude ? &fast : &source, &raw, made);
+    run->compiled = run_compiler(run, run->used_prelude ? &fast : &source, &raw);
     run->was_cut = cut_forbid();
     made->instance_symbols = raw.lowered_names;
     made->log = diagnostics_finish(request, &raw.log);

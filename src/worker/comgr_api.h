@@ -44,6 +44,9 @@ typedef struct comgr_handle {
   X(get_metadata_list_size, comgr_handle, size_t *)                                                \
   X(get_metadata_string, comgr_handle, size_t *, char *)
 
+// The same, from 3.0 on.
+#define COMGR_LATER_FUNCTIONS(X) X(action_info_set_vfs, comgr_handle, bool)
+
 // X(name without AMD_COMGR_, value in 2.x, value from 3.0 on); -1 where a version lacks it. 3.0
 // renumbered these, and a wrong number fails with no log.
 #define COMGR_CONSTANTS(X)                                                                         \
@@ -54,6 +57,7 @@ typedef struct comgr_handle {
   X(LANGUAGE_OPENCL_1_2, 1, 1)                                                                     \
   X(LANGUAGE_OPENCL_2_0, 2, 2)                                                                     \
   X(LANGUAGE_HIP, 4, 3)                                                                            \
+  X(ACTION_SOURCE_TO_PREPROCESSOR, 0, 0)                                                           \
   X(ACTION_ADD_PRECOMPILED_HEADERS, 1, 1)                                                          \
   X(ACTION_COMPILE_SOURCE_TO_BC, 2, 2)                                                             \
   X(ACTION_ADD_DEVICE_LIBRARIES, 3, -1)                                                            \

@@ -34,6 +34,8 @@ void pipeline_run(pipeline *chain, int action, int language, const char *const *
                   comgr.action_info_set_language(info, language) != 0 ||
                   comgr.action_info_set_option_list(info, options, count) != 0 ||
                   comgr.action_info_set_logging(info, true) != 0 ||
+                  (chain->on_disk && comgr.action_info_set_vfs &&
+                   comgr.action_info_set_vfs(info, false) != 0) ||
                   comgr.do_action(action, info, chain->data, made) != 0;
   take_from_set(made, comgr.DATA_KIND_LOG, &chain->out->log);
   comgr.data_set_remove(made, comgr.DATA_KIND_LOG);
@@ -42,13 +44,16 @@ void pipeline_run(pipeline *chain, int action, int language, const char *const *
   chain->data = made;
 }
 
+bool pipeline_take(pipeline *chain, int kind) {
+  const bool worked = !chain->failed && take_from_set(chain->data, kind, &chain->out->code);
+  comgr.destroy_data_set(chain->data);
+  return worked;
+}
+
 bool pipeline_finish(pipeline *chain, const char *const *link_options) {
   pipeline_run(chain, comgr.ACTION_LINK_RELOCATABLE_TO_EXECUTABLE, comgr.LANGUAGE_NONE,
                link_options);
-  const bool worked =
-      !chain->failed && take_from_set(chain->data, comgr.DATA_KIND_EXECUTABLE, &chain->out->code);
-  comgr.destroy_data_set(chain->data);
-  return worked;
+  return pipeline_take(chain, comgr.DATA_KIND_EXECUTABLE);
 }
 
 void pipeline_select_options(const unit *source, const char *const *prefixes, strings *to) {

@@ -9,12 +9,15 @@ typedef struct pipeline {
   const char *isa;
   comgr_handle data;
   output *out;
+  bool on_disk; // COMgr 3 is to write out its libraries, so that the hooks see them
   bool failed;
 } pipeline;
 
 pipeline pipeline_start(const unit *source, output *out);
 // `options` ends in NULL or is NULL.
 void pipeline_run(pipeline *chain, int action, int language, const char *const *options);
+// Ends it, and takes its data of this kind as the code.
+bool pipeline_take(pipeline *chain, int kind);
 // Links the relocatable object, and returns whether the whole chain worked.
 bool pipeline_finish(pipeline *chain, const char *const *link_options);
 

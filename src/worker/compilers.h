@@ -8,8 +8,8 @@ bool hiprtc_compile(const unit *source, output *out);
 // Repeats what the toolchain's HIPRTC asks of COMgr.
 bool comgr_compile_hip(const unit *source, output *out);
 bool comgr_compile_standard(const unit *source, output *out);
-// Adds the options that name OpenCL's own header to the unit.
-bool comgr_compile_opencl(unit *source, output *out);
+// Adds the options that name OpenCL's own header to the unit. `may_shrink` is of its library.
+bool comgr_compile_opencl(unit *source, bool may_shrink, output *out);
 bool comgr_assemble(const unit *source, output *out);
 
 // By the compiler that the job asks for. HIPRTC can compile only its own dialect.

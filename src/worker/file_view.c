@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "worker/cut.h"
 #include "worker/libraries.h"
+#include "worker/opencl_library.h"
 #include "worker/recovered_headers.h"
 #include "worker/system_headers.h"
 #include "worker/watch.h"
@@ -273,6 +274,7 @@ int file_view_open(const char *path, int flags, mode_t mode) {
   if (text_equal(at.real, view.source) || text_equal(at.real, PARAMETERS_FILE) ||
       text_equal(at.real, STANDARD_FILE) || is_bitcode_input(path))
     watch_source_starts();
+  if (is_own(path)) at.real = opencl_library_for(at.real);
   if (strings_have(view.marked, path)) at.real = copy_without_mark(at.real);
   return openat(AT_FDCWD, is_own(at.real) ? at.real : cut_file_for(path, at.real), flags, mode);
 }

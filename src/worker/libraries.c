@@ -10,6 +10,7 @@
 comgr_table comgr;
 hiprtc_table hiprtc;
 nvrtc_table nvrtc;
+llvm_table llvm;
 rocm_facts rocm;
 
 // The libraries whose content decides what is compiled.
@@ -47,12 +48,25 @@ static bool load_hiprtc(const char *path, kiln_error **error) {
   return true;
 }
 
+static void load_llvm(void *comgr_library) {
+  bool whole = true;
+#define FIND(result, name, ...)                                                                    \
+  whole &= (*(void **)&llvm.name = dlsym(comgr_library, "LLVM" #name)) != NULL;
+  LLVM_FUNCTIONS(FIND)
+#undef FIND
+  if (!whole) llvm = (llvm_table){0};
+}
+
 static bool load_comgr(const char *path, arena *memory, toolchain *tools, kiln_error **error) {
   void *library = open_library(path, error);
 #define FIND(name, ...) find_function(library, "amd_comgr_" #name, (void *)&comgr.name, error);
   COMGR_FUNCTIONS(FIND)
 #undef FIND
   if (*error) return false;
+#define FIND(name, ...) *(void **)&comgr.name = dlsym(library, "amd_comgr_" #name);
+  COMGR_LATER_FUNCTIONS(FIND)
+#undef FIND
+  load_llvm(library);
   size_t major = 0, minor = 0;
   comgr.get_version(&major, &minor);
   tools->comgr_version = arena_format(memory, "%zu.%zu", major, minor);

@@ -5,15 +5,18 @@
 #include "model/toolchain.h"
 #include "worker/comgr_api.h"
 #include "worker/hiprtc_api.h"
+#include "worker/llvm_api.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define DECLARE_FUNCTION(name, ...) int (*name)(__VA_ARGS__);
 #define DECLARE_SHARED_FUNCTION(name, in_nvrtc, ...) DECLARE_FUNCTION(name, __VA_ARGS__)
+#define DECLARE_WITH_RESULT(result, name, ...) result (*name)(__VA_ARGS__);
 #define DECLARE_CONSTANT(name, ...) int name;
 // NOLINTEND(bugprone-macro-parentheses)
 
 typedef struct comgr_table {
   COMGR_FUNCTIONS(DECLARE_FUNCTION)
+  COMGR_LATER_FUNCTIONS(DECLARE_FUNCTION)
   COMGR_CONSTANTS(DECLARE_CONSTANT)
 } comgr_table;
 
@@ -27,6 +30,11 @@ typedef struct nvrtc_table {
   int version; // 100 * major + minor; 0 on AMD
 } nvrtc_table;
 
+// All NULL unless all are there.
+typedef struct llvm_table {
+  LLVM_FUNCTIONS(DECLARE_WITH_RESULT)
+} llvm_table;
+
 typedef struct rocm_facts {
   const char *folder;            // of the libraries
   unsigned hip_major, hip_minor; // zeros if no file name gives them
@@ -38,6 +46,7 @@ typedef struct rocm_facts {
 extern comgr_table comgr;
 extern hiprtc_table hiprtc;
 extern nvrtc_table nvrtc;
+extern llvm_table llvm;
 extern rocm_facts rocm;
 
 // Fills those of the above that the platform has, and describes the toolchain but for its identity.

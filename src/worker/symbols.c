@@ -71,6 +71,13 @@ const char *symbols_pointee(bytes code, const char *variable, uint64_t offset) {
   return NULL;
 }
 
+bool symbols_have_undefined(bytes code) {
+  const symbol_table all = table_of_type(code, SHT_DYNSYM);
+  EACH(symbol, all)
+    if (symbol->st_name && symbol->st_shndx == SHN_UNDEF) return true;
+  return false;
+}
+
 bool symbols_have_variable(bytes code, const char *const *except) {
   const symbol_table all = table_of_type(code, SHT_SYMTAB);
   EACH(symbol, all) {

@@ -8,6 +8,7 @@
 bool symbols_are_in(bytes code);
 // The name of what a variable points to at `offset`, or NULL.
 const char *symbols_pointee(bytes code, const char *variable, uint64_t offset);
+bool symbols_have_undefined(bytes code);
 // Whether it has a variable that can change, other than those whose names start as listed.
 bool symbols_have_variable(bytes code, const char *const *except);
 

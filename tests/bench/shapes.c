@@ -45,16 +45,20 @@ const char *write_assembly_of_size(size_t source_size, size_t code_size) {
 }
 
 const char *write_hip_with_headers(int count) {
-  const char *text = "";
-  for (int i = 0; i < count; i++) {
-    write_file(
-        format("headers-%d/part%d/h%d.h", count, i % 10, i),
-        format(
-            "#pragma once\n// %0*d\ntemplate <class U> __device__ U f%d(U x) { return x * %d; }\n",
-            2000, 0, i, i));
-    text = format("%s#include \"part%d/h%d.h\"\n", text, i % 10, i);
-  }
   const char *path = format("headers-%d/k.hip", count);
-  write_file(path, format("%s__global__ void k(float *x) { x[threadIdx.x] = f1(*x); }\n", text));
+  write_file(path, "");
+  FILE *file = fopen(path, "w");
+  require(file != NULL, path);
+  for (int i = 0; i < count; i++) {
+    char text[2200];
+    snprintf(text, sizeof text,
+             "#pragma once\n// %0*d\ntemplate <class U> __device__ U f%d(U x) { return x * %d; }\n",
+             2000, 0, i, i);
+    write_file(format("headers-%d/part%d/h%d.h", count, i % 10, i), text);
+    fprintf(file, "#include \"part%d/h%d.h\"\n", i % 10, i);
+  }
+  require(fputs("__global__ void k(float *x) { x[threadIdx.x] = f1(*x); }\n", file) >= 0 &&
+              fclose(file) == 0,
+          path);
   return path;
 }

@@ -78,12 +78,14 @@ static void print_step(const char *name, const char *const *arguments) {
 }
 
 static void print_many_variants(void) {
-  const char *values = "0";
-  for (int i = 1; i < VARIANTS; i++) values = format("%s, %d", values, i);
-  write_file("many.yaml",
-             format("targets: [" BENCH_TARGET
-                    "]\nkernels:\n  saxpy:\n    source: %s\n    tune: {UNUSED: [%s]}\n",
-                    default_job("saxpy").file, values));
+  FILE *file = fopen("many.yaml", "w");
+  require(file != NULL, "many.yaml");
+  fprintf(file,
+          "targets: [" BENCH_TARGET
+          "]\nkernels:\n  saxpy:\n    source: %s\n    tune:\n      UNUSED:\n",
+          default_job("saxpy").file);
+  for (int i = 0; i < VARIANTS; i++) fprintf(file, "        - %d\n", i);
+  fclose(file);
   use_new_cache();
   printf("%d variants, through the tool (its memory, or its largest worker's):\n", VARIANTS);
   print_step("prewarm", KILN_LIST(KILN_TOOL, "prewarm", "many.yaml"));

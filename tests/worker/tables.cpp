@@ -57,6 +57,10 @@ COMGR_FUNCTIONS(CHECK_COMGR)
 #define AMD_COMGR_ACTION_ADD_DEVICE_LIBRARIES (COMGR_VERSION < 300 ? 3 : -1)
 #endif
 
+#if COMGR_VERSION >= 300
+COMGR_LATER_FUNCTIONS(CHECK_COMGR)
+#endif
+
 constexpr int for_this_version(int in_2, int in_3) { return COMGR_VERSION < 300 ? in_2 : in_3; }
 #define CHECK_CONSTANT(name, ...)                                                                  \
   static_assert(AMD_COMGR_##name == for_this_version(__VA_ARGS__), #name);

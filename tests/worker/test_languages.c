@@ -194,7 +194,35 @@ START_TEST(expect_fails_code_that_exceeds_it) {
 }
 END_TEST
 
+static const char *const opencl_bodies[] = {
+    "a[0] = sin(a[1]) * cos(a[1]) + pow(a[2], 3.0f) + pow(a[3], a[4]) + rootn(a[5], 2);",
+    "#define TO(type) convert_##type##4_sat_rte\n"
+    "a[0] = convert_float4(TO(int)(a[1])); atomic_inc(n); printf(\"%d\", *n);",
+    // Only the linker sees this name.
+    "float hidden(float) __asm(\"_Z4tanhf\"); a[0].x = hidden(a[1].x);"};
+
+// The very first compile in a cache takes the plain route.
+START_TEST(opencl_has_the_same_bytes_with_a_smaller_library) {
+  const kiln_request *request =
+      KILN_REQUEST(.text = format("__kernel void k(__global float4 *a, __global int *n) {\n%s\n}",
+                                  opencl_bodies[_i / 2]),
+                   .language = KILN_LANGUAGE_OPENCL,
+                   .options = _i % 2
+                                  ? KILN_LIST("-cl-fast-relaxed-math", "-mllvm", "-amdgpu-prelink")
+                                  : NULL);
+  const kiln_code *plain = compiled(request);
+  reopen(KILN_OPTIONS(.cache_dir = "other", .workers = 1));
+  identify_toolchain();
+  COMPILED(.file = SOURCE_PATH("kernels-src/leaky_relu.cl"));
+  const kiln_code *fast = compiled(request);
+  ck_assert(same_bytes(plain, fast));
+  ck_assert_str_eq(fast->entry->key, plain->entry->key);
+}
+END_TEST
+
 void tests(TCase *all) {
+  tcase_add_loop_test(all, opencl_has_the_same_bytes_with_a_smaller_library, 0,
+                      2 * LENGTH(opencl_bodies));
   ADD_FOR_EACH(parameters_are_given_alike_in_every_language, stores);
   ADD_FOR_EACH(errors_name_the_users_file_and_line, stores);
   ADD(a_typo_is_placed);
