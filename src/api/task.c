@@ -125,6 +125,9 @@ static void run_task(work *self, worker *assigned) {
   if (compiles ? turn_take_key(self->turn, &self->key, is_settled, task, &self->cancelled)
                : task_is_settled(task))
     return;
+  // Another process may identify the toolchain while this one waits for a CPU.
+  if (!task->tools && turn_take_cpu(self->turn, false, &self->cancelled) && task_is_settled(task))
+    return;
   if (compiles && is_very_first(task)) {
     compile_first(task, assigned);
     compile_again_if_unsure(task, assigned);

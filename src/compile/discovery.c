@@ -186,7 +186,8 @@ const char *discover_worker(arena *memory) {
   EACH_LISTED(place, KILN_LIST("kiln/kiln-worker", ("../" KILN_LIBDIR "/kiln/kiln-worker"),
                                "../lib/kiln/kiln-worker")) {
     const char *near = path_join(memory, path_folder(memory, library), *place);
-    if (file_exists(near)) return near;
+    if (file_exists(near))
+      return path_join(memory, real_folder(memory, path_folder(memory, near)), path_name(near));
   }
   return KILN_INSTALLED_WORKER;
 }

@@ -77,7 +77,8 @@ bool database_enter(database *db, database_use purpose, kiln_error **error) {
   if (descriptors_are_lost())
     fault_set(error, KILN_FAULT_OTHER, "the program has closed the cache's descriptors");
   if (*error) return false;
-  if (db->link.handle && db->link.glances && !(purpose == DATABASE_GLANCE && goes_on_glancing(db)))
+  if (db->link.handle && db->link.glances &&
+      !(purpose == DATABASE_GLANCE && goes_on_glancing(db)) && !drop_if_moved(db))
     database_disconnect(db);
   db->in_glance = purpose == DATABASE_GLANCE &&
                   (db->link.handle ? db->link.glances : connection_glance(&db->link, &db->place));

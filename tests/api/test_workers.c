@@ -41,6 +41,7 @@ static const char *const victims[] = {"kiln-worker", "kiln-keeper"};
 
 START_TEST(a_killed_worker_costs_only_time) {
   reopen(KILN_OPTIONS(.workers = 1));
+  identify_toolchain();
   assert_next_request_works(1000);
   assert_next_request_works(1001);
   ck_assert_int_eq(kill(find_process(victims[_i]), SIGKILL), 0);
@@ -81,11 +82,13 @@ START_TEST(faults_of_the_cache_cost_only_time) {
     ck_assert_uint_eq(stats().own_usage.faults[harms[i].fault], 1);
     ck_assert_uint_eq(stats().entries, 1);
   }
+  assert_next_request_works(2002);
   reopen(NULL);
   ck_assert_int_eq(
       query_cache("UPDATE blobs SET data = zeroblob(size); SELECT count(*) FROM preludes"), 1);
   assert_next_request_works(2001);
-  ck_assert_uint_eq(stats().own_usage.misses[KILN_CAUSE_FAULT], 1);
+  assert_next_request_works(2002);
+  ck_assert_uint_eq(stats().own_usage.misses[KILN_CAUSE_FAULT], 2);
   reopen(NULL);
   ck_assert_uint_eq(kiln_verify(handle(), NULL, NULL).problems, 0);
 }

@@ -97,7 +97,7 @@ START_TEST(a_hit_loads_no_compiler_and_starts_no_program) {
   setenv("KILN_LOG", "info", 1);
   const outcome hit = KILN("compile", SAXPY, "-t", "gfx90a");
   assert_contains(hit.out, "cached");
-  assert_contains(hit.err, "libkiln");
+  assert_contains(hit.err, "libc.so");
   for (const char *const *sign =
            KILN_LIST("comgr.so", "hiprtc.so", "amdhip64", "LLVM", "started a worker");
        *sign; sign++)

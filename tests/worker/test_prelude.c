@@ -100,8 +100,9 @@ START_TEST(common_macros_do_not_rule_it_out) {
   for (unsigned round = 0; round < 2; round++) {
     reopen(NULL);
     const kiln_code *code =
-        COMPILED(.text = "#define VALUE (B + __HIP_PLATFORM_AMD__)\n" STORE_VALUE,
-                 .options = KILN_LIST("-D__HIP_PLATFORM_AMD__=1", format("-DB=%u", 1000 + round)));
+        COMPILED(.text = "#define VALUE (OTHER + __HIP_PLATFORM_AMD__)\n" STORE_VALUE,
+                 .options =
+                     KILN_LIST("-D__HIP_PLATFORM_AMD__=1", format("-DOTHER=%u", 1000 + round)));
     ck_assert(code_has_constant(code, 1001 + round));
     ck_assert_uint_eq(stats().compiles_with_prelude, round);
   }
