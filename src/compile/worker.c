@@ -137,6 +137,11 @@ static strings full_environment(worker *self, const toolchain_site *site, string
   strings_add_all(memory, &all, self->environment.items);
   // COMgr's own files go in the worker's folder, and a compiler's own cache would repeat ours.
   strings_add_all(memory, &all, KILN_LIST("TMPDIR=.", "AMD_COMGR_CACHE=0", "CUDA_CACHE_DISABLE=1"));
+  // A large compile spends a fifth of its time on page faults unless the heap is kept, in huge
+  // pages.
+  PUSH(memory, all,
+       "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x800000:"
+       "glibc.malloc.mmap_threshold=0x2000000:glibc.malloc.trim_threshold=0x10000000");
   PUSH(memory, all, arena_format(memory, "LD_LIBRARY_PATH=%s", site->library_path));
   PUSH(memory, all,
        arena_format(memory, MEMORY_LIMIT_VARIABLE "=%" PRIu64,

@@ -37,9 +37,9 @@ bool gpu_describe(gpu *device, const runtime *api, uintptr_t context, kiln_error
   device->cooperative = api->launch_cooperative && attribute(device, api->COOPERATIVE, error);
   for (int i = 0; i < DIMENSIONS; i++) {
     device->max_block[i] = attribute(device, api->MAX_BLOCK_X + i, error);
-    // HIP reports CUDA's limits, but AMD's devices have only the one on work-items.
+    // HIP reports CUDA's limits, but takes more. This much it refuses in every version.
     device->max_grid[i] =
-        api->platform == PLATFORM_AMD ? UINT32_MAX : attribute(device, api->MAX_GRID_X + i, error);
+        api->platform == PLATFORM_AMD ? INT32_MAX : attribute(device, api->MAX_GRID_X + i, error);
   }
   return read_target(device, error);
 }

@@ -14,9 +14,13 @@ static size_t line_of_offset(bytes text, size_t offset) {
 
 #define QUOTING_HINT "quote text that starts with ! * & > or |"
 
-static const char *syntax_hint(const yaml_parser_t *parser) {
+static const char *syntax_hint(const yaml_parser_t *parser, bytes text) {
   if (parser->buffer.pointer && *parser->buffer.pointer == '\t')
     return "; indent with spaces, not tabs";
+  // These come with text that was copied from a page.
+  if (memmem(text.data, text.size, "```", 3)) return "; take out the lines with ```";
+  if (memmem(text.data, text.size, "\xC2\xA0", 2))
+    return "; the file has no-break spaces, where YAML needs plain ones";
   EACH_LISTED(construct, KILN_LIST("tag", "anchor", "alias", "block scalar"))
     if (parser->context && strstr(parser->context, *construct)) return "; " QUOTING_HINT;
   return "";
@@ -27,7 +31,7 @@ static bool reject_syntax(const document *in, const yaml_parser_t *parser, bytes
   const bool undecodable = parser->error == YAML_READER_ERROR;
   const size_t line =
       undecodable ? line_of_offset(text, parser->problem_offset) : parser->problem_mark.line + 1;
-  const char *hint = undecodable ? "; save the file as UTF-8" : syntax_hint(parser);
+  const char *hint = undecodable ? "; save the file as UTF-8" : syntax_hint(parser, text);
   const char *context = parser->context
                             ? arena_format(in->memory, " (%s from line %zu)", parser->context,
                                            parser->context_mark.line + 1)

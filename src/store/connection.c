@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
@@ -17,21 +16,6 @@
 enum { FOLDER_WAIT_MS = 2000, CHECKPOINT_PAGES = 1000, CHECKPOINT_WAIT_MS = 100 };
 
 static const char *const companions[] = {"-wal", "-shm", "-journal"};
-
-void fault_set(kiln_error **error, kiln_fault fault, const char *format, ...) {
-  if (*error) return;
-  char message[2 * PATH_MAX];
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(message, sizeof message, format, arguments);
-  va_end(arguments);
-  error_set(error, KILN_ERROR_SYSTEM, "%s", message);
-  error_set_detail(*error, (int)fault + 1);
-}
-
-kiln_fault fault_of(const kiln_error *error) {
-  return error_detail(error) ? (kiln_fault)(error_detail(error) - 1) : KILN_FAULT_OTHER;
-}
 
 static kiln_fault classify(const connection *self, int status) {
   // SQLite does not keep errno for a commit that fails.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/file.h"
+#include "store/fault.h"
 #include "store/location.h"
 
 #include <sqlite3.h>
@@ -15,11 +16,7 @@ typedef struct connection {
   file_stamp file; // that was last opened
 } connection;
 
-// Sets an error that carries the fault, unless there is one.
-PRINTF_LIKE(3) void fault_set(kiln_error **error, kiln_fault fault, const char *format, ...);
-// KILN_FAULT_OTHER for an error that fault_set did not make.
-kiln_fault fault_of(const kiln_error *error);
-// Turns an SQLite status into such an error.
+// Turns an SQLite status into an error with its fault.
 bool connection_check(const connection *self, const location *place, int status,
                       kiln_error **error);
 

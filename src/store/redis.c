@@ -4,6 +4,8 @@
 #include "base/descriptors.h"
 
 #include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <stdio.h>
 #include <sys/param.h>
@@ -102,6 +104,8 @@ static bool connect_now(exchange *state) {
   self->context = redisConnectNonBlock(address->host, address->port);
   if (!self->context || self->context->err)
     return give_up(state, self->context ? self->context->errstr : "out of memory");
+  // hiredis sets this itself only for a connection that blocks.
+  setsockopt(self->context->fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
   self->context->fd = descriptor_above(self->context->fd, STDERR_FILENO);
   fcntl(self->context->fd, F_SETFD, FD_CLOEXEC);
   // Looking up its name is not counted.

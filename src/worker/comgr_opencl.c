@@ -4,6 +4,9 @@
 #include "worker/symbols.h"
 #include "worker/system_headers.h"
 
+// Past this, preprocessing a source once more costs what the smaller library saves.
+enum { LARGEST_WORTH_SHRINKING = 400 << 10 };
+
 static int language_version(const unit *source) {
   int language = comgr.LANGUAGE_OPENCL_1_2;
   EACH(option, source->options)
@@ -48,6 +51,7 @@ bool comgr_compile_opencl(unit *source, bool may_shrink, output *out) {
     strings_add_all(&source->request->memory, &source->own_options,
                     KILN_LIST("-Xclang", "-finclude-default-header", "-Xclang",
                               "-fdeclare-opencl-builtins", "-isystem", headers));
+  may_shrink &= source->request->source.text.size <= LARGEST_WORTH_SHRINKING;
   if ((may_shrink && opencl_library_can_shrink() &&
        try_small_library(source, language, headers, out)) ||
       compile(source, language, headers, false, out))

@@ -35,7 +35,7 @@ static bool describe(attempt *run, job *request, kiln_error **error) {
     error_set_log(error, run->made.log);
     return false;
   }
-  if (!nvrtc.version) describe_amd_code(&request->memory, &run->made);
+  if (request->target.platform == PLATFORM_AMD) describe_amd_code(&request->memory, &run->made);
   return job_is_verbatim(request) || instances_find(request, &run->made, error);
 }
 

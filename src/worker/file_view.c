@@ -1,9 +1,8 @@
 #include "worker/file_view.h"
 
 #include "base/file.h"
+#include "worker/comgr_files.h"
 #include "worker/cut.h"
-#include "worker/libraries.h"
-#include "worker/opencl_library.h"
 #include "worker/recovered_headers.h"
 #include "worker/system_headers.h"
 #include "worker/watch.h"
@@ -21,8 +20,6 @@
 #define STANDARD_FILE ".standard"
 #define RECOVERED_FILES ".recovered"
 #define EMBEDDED_FILES ".embedded"
-#define DEVICE_LIBRARIES ".device-libraries"
-#define COMGR_DEVICE_LIBRARIES "/rocm/amdgcn/bitcode/"
 
 extern const char embedded_standard_h[];
 
@@ -47,12 +44,9 @@ typedef struct place {
 bool file_view_init(kiln_error **error) {
   if (!getcwd(view.folder, sizeof view.folder))
     return FAIL(error, KILN_ERROR_SYSTEM, "the worker's folder is gone");
-  // A copy here is found before the one in COMgr's temporary folder, whose random name would
-  // otherwise reach diagnostics and debug information.
-  return folder_create(DEVICE_LIBRARIES, error) && cut_init(error) &&
+  return comgr_files_init(error) && cut_init(error) &&
          file_write(STANDARD_FILE, (bytes){embedded_standard_h, strlen(embedded_standard_h)},
-                    error) &&
-         (!rocm.builtin_header.size || file_write(BUILTIN_HEADER_NAME, rocm.builtin_header, error));
+                    error);
 }
 
 static bool put_file(const char *among, const source_file *file, kiln_error **error) {
@@ -226,27 +220,9 @@ static bool look_up(const char *path, lookup_kind kind, place *at) {
   return at->real != NULL;
 }
 
-// COMgr writes out some sixty device libraries for each compile. Their folder becomes a link to one
-// that lasts, and those that are already there go to /dev/null.
-static const char *keep_device_library(const char *path, const char *in_folder) {
-  static char linked[PATH_MAX];
-  const int size = (int)(in_folder - path + (ptrdiff_t)strlen(COMGR_DEVICE_LIBRARIES)) - 1;
-  if (strncmp(linked, path, (size_t)size) != 0) {
-    snprintf(linked, sizeof linked, "%.*s", size, path);
-    if (rmdir(linked) == 0 && symlink("../../../" DEVICE_LIBRARIES, linked) != 0) return path;
-  }
-  return file_exists(path) ? "/dev/null" : path;
-}
-
 static int open_for_writing(const char *path, int flags, mode_t mode) {
-  if (is_own(path)) {
-    const char *in_libraries = strstr(path, COMGR_DEVICE_LIBRARIES);
-    if (strstr(path, "/input/")) watch_action_starts();
-    if (in_libraries) path = keep_device_library(path, in_libraries);
-    if (rocm.builtin_header.size && strstr(path, "/include/" BUILTIN_HEADER_NAME))
-      path = "/dev/null";
-  }
-  return openat(AT_FDCWD, path, flags, mode);
+  if (is_own(path) && strstr(path, "/input/")) watch_action_starts();
+  return openat(AT_FDCWD, is_own(path) ? comgr_file_to_write(path) : path, flags, mode);
 }
 
 static const char *copy_without_mark(const char *real) {
@@ -274,7 +250,7 @@ int file_view_open(const char *path, int flags, mode_t mode) {
   if (text_equal(at.real, view.source) || text_equal(at.real, PARAMETERS_FILE) ||
       text_equal(at.real, STANDARD_FILE) || is_bitcode_input(path))
     watch_source_starts();
-  if (is_own(path)) at.real = opencl_library_for(at.real);
+  if (is_own(path)) at.real = comgr_file_to_read(at.real);
   if (strings_have(view.marked, path)) at.real = copy_without_mark(at.real);
   return openat(AT_FDCWD, is_own(at.real) ? at.real : cut_file_for(path, at.real), flags, mode);
 }

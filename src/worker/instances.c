@@ -34,17 +34,17 @@ void instances_declare(const job *request, buffer *source) {
     buffer_add_text(source, "};\nstatic auto __amdgcn_name_expr_stub_1 = " TABLE ";\n");
 }
 
-static const char *symbol_of(job *request, const entry *made, size_t index) {
-  const bytes code = made->code;
-  if (nvrtc.version)
-    return index < made->instance_symbols.count ? made->instance_symbols.items[index] : NULL;
+static const char *symbol_of(job *request, bytes code, size_t index) {
   if (uses_table()) return symbols_pointee(code, TABLE_SYMBOL, (2 * index + 1) * POINTER_SIZE);
   return symbols_pointee(code, arena_format(&request->memory, VARIABLE, index + 1), 0);
 }
 
 bool instances_find(job *request, entry *made, kiln_error **error) {
-  for (size_t i = 0; i < request->instances.count; i++) {
-    const char *symbol = symbol_of(request, made, i);
+  // NVRTC has lowered them already.
+  for (size_t i = made->instance_symbols.count; i < request->instances.count; i++)
+    PUSH(&request->memory, made->instance_symbols, symbol_of(request, made->code, i));
+  for (size_t i = 0; i < made->instance_symbols.count; i++) {
+    const char *symbol = made->instance_symbols.items[i];
     kiln_metadata *found = NULL;
     EACH(kernel, made->kernels)
       if (symbol && text_equal(kernel->symbol, symbol)) found = kernel;
@@ -52,7 +52,6 @@ bool instances_find(job *request, entry *made, kiln_error **error) {
       return FAIL(error, KILN_ERROR_COMPILE, "the entry point %s is not a __global__ function",
                   request->instances.items[i]);
     found->name = request->instances.items[i];
-    if (!nvrtc.version) PUSH(&request->memory, made->instance_symbols, symbol);
   }
   return true;
 }

@@ -54,7 +54,8 @@ static void load_llvm(void *comgr_library) {
   whole &= (*(void **)&llvm.name = dlsym(comgr_library, "LLVM" #name)) != NULL;
   LLVM_FUNCTIONS(FIND)
 #undef FIND
-  if (!whole) llvm = (llvm_table){0};
+  // A build with assertions, which has this symbol, refuses to work on a module that is half read.
+  if (!whole || dlsym(comgr_library, "_ZN4llvm23EnableABIBreakingChecksE")) llvm = (llvm_table){0};
 }
 
 static bool load_comgr(const char *path, arena *memory, toolchain *tools, kiln_error **error) {

@@ -116,8 +116,9 @@ static bool precompile(const unit *source, strings options, origin *from) {
   return !*unkeepable && quiet && !request->memory.failed;
 }
 
-// clang lists every function of the headers for its deferred diagnostics, and so reads them all
-// back in each compile. It does not store those diagnostics, so there is nothing to find.
+// clang lists the headers' functions as places to start looking for deferred diagnostics, and so
+// reads them all back in each compile. It stores none of the headers' own, and finds the source's
+// from the source's kernels.
 static void keep_functions_unread(buffer *precompiled) {
   bitstream_hide_record(precompiled->data, precompiled->size, "DECLS_TO_CHECK_FOR_DEFERRED_DIAGS");
 }

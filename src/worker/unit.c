@@ -41,7 +41,8 @@ static void add_parameters(unit *source) {
   source->parameters = buffer_finish(&header, memory);
 }
 
-static const char *write_main_file(job *request) {
+static const char *write_main_file(const unit *source) {
+  job *request = source->request;
   const char *name = request->source.name;
   buffer text = {0};
   if (request->language == KILN_LANGUAGE_ASSEMBLY) {
@@ -52,7 +53,7 @@ static const char *write_main_file(job *request) {
     buffer_format(&text, "#line 1 \"%s\"\n#include \"" SOURCE_ALIAS "%s\"\n", name, name);
     // A brace that is never closed is reported here.
     buffer_add_text(&text, "#line 1 \"<end of source>\"\n\n");
-    if (!nvrtc.version) instances_declare(request, &text);
+    if (!source->name_expressions.count) instances_declare(request, &text);
   }
   return buffer_finish(&text, &request->memory).data;
 }
@@ -133,11 +134,9 @@ static void add_nvidia_options(unit *source) {
 
 unit unit_for_job(job *request, bool standard, bool bare, bool early_inline) {
   arena *memory = &request->memory;
-  unit source = {.request = request,
-                 .standard = standard,
-                 .bare = bare,
-                 .main_file = write_main_file(request)};
+  unit source = {.request = request, .standard = standard, .bare = bare};
   if (nvrtc.version || job_is_verbatim(request)) source.name_expressions = request->instances;
+  source.main_file = write_main_file(&source);
   (nvrtc.version ? add_nvidia_options : add_amd_options)(&source);
   if (request->headers.count) PUSH(memory, source.own_options, "-I" ALIAS_PREFIX "headers");
   add_parameters(&source);
