@@ -28,7 +28,7 @@ typedef struct replay {
 
 static bool choose(void *user, const kiln_entry *summary) {
   replay *self = user;
-  if (!self->from_pack && !summary->compile_seconds)
+  if (!self->from_pack && summary->compile_seconds <= 0)
     self->imported++;
   else
     picks_add(&self->chosen, self->from, summary);

@@ -17,7 +17,8 @@ static lookup *real_dlsym(void) {
   lookup *found = known;
   if (found) return found;
   *(void **)&found = older_dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34");
-  return known = found;
+  known = found;
+  return found;
 }
 
 void *lookup_really(void *library, const char *name) { return real_dlsym()(library, name); }

@@ -50,7 +50,10 @@ static void align(stream *in) { skip(in, 1, -in->at % 32); }
 
 static void read_abbreviation(stream *in, abbreviation *out) {
   out->count = variable(in, 5);
-  if (out->count > OPERAND_LIMIT) skip(in, UINT64_MAX, 1);
+  if (out->count > OPERAND_LIMIT) {
+    skip(in, UINT64_MAX, 1);
+    out->count = 0;
+  }
   for (struct operand *each = out->operands; holds(in) && each < out->operands + out->count;
        each++) {
     *each = (struct operand){fixed(in, 1) ? LITERAL : (unsigned)fixed(in, 3), CHUNK};
@@ -110,7 +113,7 @@ static bool read_plain(stream *in, uint64_t block) {
 }
 
 static bool read_records(stream *in, uint64_t block, unsigned width) {
-  abbreviation forms[ABBREVIATION_LIMIT];
+  abbreviation forms[ABBREVIATION_LIMIT] = {0};
   size_t count = 0;
   for (uint64_t id; (id = fixed(in, width)) != END_BLOCK;) {
     if (id == ENTER_BLOCK) {

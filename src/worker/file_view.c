@@ -38,7 +38,7 @@ typedef struct place {
   const char *real; // NULL if nothing can be there
   bool watched;
   size_t alias; // 1 more than the number of its root; 0 outside the roots
-  char buffer[PATH_MAX];
+  char buffer[PATH_MAX], aliased[PATH_MAX];
 } place;
 
 bool file_view_init(kiln_error **error) {
@@ -206,10 +206,9 @@ static bool is_in_working_directory(const char *path) {
 
 // Reports the lookup, and returns whether there is a real path to try.
 static bool look_up(const char *path, lookup_kind kind, place *at) {
-  char aliased[PATH_MAX];
   if (is_in_working_directory(path) &&
-      snprintf(aliased, PATH_MAX, SOURCE_ALIAS "%s", path) < PATH_MAX)
-    path = aliased;
+      snprintf(at->aliased, PATH_MAX, SOURCE_ALIAS "%s", path) < PATH_MAX)
+    path = at->aliased;
   locate(path, at);
   if (at->watched && is_foreign(path, at)) *at = (place){0};
   if (cut_is_made()) at->watched = false;

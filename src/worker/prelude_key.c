@@ -109,7 +109,7 @@ static bool is_defined_again(const char *const *option) {
 }
 
 bool prelude_suits(const unit *source, const macro_use *macros, inputs read) {
-  EACH(option, source->options) {
+  EACH_LISTED(option, source->options.items) {
     if (!is_macro_option(*option)) continue;
     const char *name = *option + 2;
     // clang repeats each -D and -U after a prelude, which would undo the header's own definition.

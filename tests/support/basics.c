@@ -57,7 +57,8 @@ const char *const *concatenated(const char *const *first, const char *const *sec
   size_t count = 0, more = 0;
   while (first && first[count]) count++;
   while (second && second[more]) more++;
-  const char **both = (void *)make_lasting(calloc(count + more + 1, sizeof *both));
+  const char **both = calloc(count + more + 1, sizeof *both);
+  make_lasting((char *)both);
   for (size_t i = 0; i < count + more; i++) both[i] = i < count ? first[i] : second[i - count];
   return both;
 }

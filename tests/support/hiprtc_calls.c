@@ -84,6 +84,7 @@ static void write_file(const char *path, const void *data, size_t size) {
 }
 
 static void **slot(const char *field) {
+  require(field != NULL, "a call needs its slot");
   return &programs[strtoul(field, NULL, 10) % PROGRAM_LIMIT];
 }
 
@@ -245,6 +246,7 @@ int main(int argc, char **argv) {
     printf("%.*s => ", (int)strcspn(line, "\n"), line);
     for (char *rest = line, *field; count < FIELD_LIMIT && (field = strsep(&rest, "\t\n")) && rest;)
       fields[count++] = strcmp(field, "-") == 0 ? NULL : field;
+    require(fields[0] != NULL, "a line needs its call");
     call(fields[0], fields + 1, count - 1);
     puts("");
     fflush(stdout);
