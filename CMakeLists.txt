@@ -132,13 +132,14 @@ target_compile_definitions(kiln_cli PRIVATE KILN_BIN_TO_LIB="${bin_to_lib}"
 target_include_directories(kiln_cli PRIVATE include ${JANSSON_INCLUDE_DIRS})
 target_link_libraries(kiln_cli PRIVATE $<TARGET_FILE:kiln_static>)
 # Loading these would take as long as the hit. Nettle stays shared, as its licence prefers.
-set(CMAKE_FIND_LIBRARY_SUFFIXES .so)
-if(KILN_STATIC_TOOL)
-  list(PREPEND CMAKE_FIND_LIBRARY_SUFFIXES .a)
-endif()
 foreach(name IN ITEMS sqlite3 yaml hiredis jansson xxhash)
-  find_library(${name}_for_tool ${name} REQUIRED NO_CACHE
-               HINTS ${SQLITE_LIBDIR} ${YAML_LIBDIR} ${HIREDIS_LIBDIR} ${JANSSON_LIBDIR} ${HASHES_libxxhash_LIBDIR})
+  set(names ${name})
+  if(KILN_STATIC_TOOL)
+    list(PREPEND names lib${name}.a)
+  endif()
+  find_library(${name}_for_tool NAMES ${names} NAMES_PER_DIR REQUIRED NO_CACHE
+               HINTS ${SQLITE_LIBDIR} ${YAML_LIBDIR} ${HIREDIS_LIBDIR} ${JANSSON_LIBDIR}
+                     ${HASHES_libxxhash_LIBDIR})
   target_link_libraries(kiln_cli PRIVATE "${${name}_for_tool}")
 endforeach()
 target_link_libraries(kiln_cli PRIVATE -Wl,--as-needed PkgConfig::HASHES m)
