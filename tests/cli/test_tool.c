@@ -200,7 +200,24 @@ START_TEST(doctor_reports_what_it_finds) {
 }
 END_TEST
 
+START_TEST(an_output_is_the_whole_code_or_empty) {
+  size_t size = 0;
+  write_file("k.co", format("%0100000d", 0));
+  json_t *code = json_from(KILN("compile", SAXPY, "-t", "gfx90a", "-o", "k.co", "--json"), 0);
+  read_file("k.co", &size);
+  ck_assert_uint_eq(size, (size_t)number_at(code, "size"));
+  const outcome cut =
+      RUN("sh", "-c", "trap '' XFSZ; ulimit -f 2; exec \"$0\" compile \"$1\" -t gfx90a -o k.co",
+          KILN_TOOL, SAXPY);
+  assert_contains(cut.err, "cannot write k.co");
+  read_file("k.co", &size);
+  ck_assert_uint_eq(size, 0);
+  ck_assert_int_eq(KILN("compile", SAXPY, "-t", "gfx90a", "-o", "/dev/stdout").status, 2);
+}
+END_TEST
+
 void tests(TCase *all) {
+  ADD(an_output_is_the_whole_code_or_empty);
   ADD_FOR_EACH(every_verb_has_help_and_answers_misuse_in_json, verbs);
   ADD_FOR_EACH(a_failure_has_its_status_and_cause, failures);
   ADD(compile_list_show_and_stats_agree);

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 const char *dialect_name(const kiln_code *code) {
@@ -80,15 +81,25 @@ void print_kernel(const kiln_metadata *kernel) {
   putchar('\n');
 }
 
+static bool is_standard_output(const char *path) {
+  struct stat file, output;
+  return strcmp(path, "-") == 0 ||
+         (stat(path, &file) == 0 && fstat(STDOUT_FILENO, &output) == 0 && !S_ISCHR(file.st_mode) &&
+          file.st_dev == output.st_dev && file.st_ino == output.st_ino);
+}
+
 int write_code(const command *call, const kiln_code *code, const char *path) {
   if (!path) return EXIT_OK;
-  if (strcmp(path, "-") == 0)
+  if (is_standard_output(path))
     return fail(call, EXIT_USAGE, "-o takes a file; standard output has the report");
   // ext4 flushes a file that is emptied and written again, which takes longer than a hit.
   const int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
   FILE *file = fd < 0 ? NULL : fdopen(fd, "wb");
-  const bool written = file && fwrite(code->data, 1, code->size, file) == code->size &&
-                       (ftruncate(fileno(file), (off_t)code->size) == 0 || errno == EINVAL);
-  if (file && fclose(file) == 0 && written) return EXIT_OK;
-  return fail(call, EXIT_FAILED, "cannot write %s: %s", path, strerror(errno));
+  const bool written =
+      file && fwrite(code->data, 1, code->size, file) == code->size && fflush(file) == 0;
+  const int cause = errno;
+  // After a failure, the start of this code must not lie over the rest of another.
+  const bool cut = file && (ftruncate(fd, written ? (off_t)code->size : 0) == 0 || errno == EINVAL);
+  if (file && fclose(file) == 0 && written && cut) return EXIT_OK;
+  return fail(call, EXIT_FAILED, "cannot write %s: %s", path, strerror(written ? errno : cause));
 }
