@@ -44,11 +44,12 @@ static void after_fork_in_child(void) {
   descriptors_stop_watching();
 }
 
-// Many programs exit without closing their handle, and what they hit would look unused.
-__attribute__((destructor)) static void write_usage_at_exit(void) {
+// Many programs exit without closing their handle. What they hit would look unused, and each later
+// process would have to read through the database's log.
+__attribute__((destructor)) static void tidy_at_exit(void) {
   if (pthread_mutex_trylock(&lock) != 0) return;
   kiln *k = NULL;
-  DL_FOREACH(open_handles, k) usage_write_if_free(&k->cache.usage);
+  DL_FOREACH(open_handles, k) store_at_exit(&k->cache);
   pthread_mutex_unlock(&lock);
 }
 

@@ -15,6 +15,8 @@
 
 enum { FOLDER_WAIT_MS = 2000, CHECKPOINT_PAGES = 1000, CHECKPOINT_WAIT_MS = 100 };
 
+enum { LONGEST_PATH = 500 };
+
 static const char *const companions[] = {"-wal", "-shm", "-journal"};
 
 static kiln_fault classify(const connection *self, int status) {
@@ -48,16 +50,24 @@ bool connection_check(const connection *self, const location *place, int status,
                       kiln_error **error) {
   if (status == SQLITE_OK) return true;
   const kiln_fault fault = classify(self, status & 0xff);
+  const bool too_long = status == SQLITE_CANTOPEN && strlen(place->database) > LONGEST_PATH;
   fault_set(error, fault, "the %s %s%s: %s", location_noun(place), place->database,
             fault == KILN_FAULT_DAMAGED_FILE ? " is damaged" : "",
             fault == KILN_FAULT_DISK_FULL ? "the disk or the quota is full"
-            : status == SQLITE_ERROR      ? sqlite3_errmsg(self->handle)
-                                          : sqlite3_errstr(status));
+            : too_long ? "its path is longer than the 500 bytes that SQLite is sure to take"
+            : status == SQLITE_ERROR ? sqlite3_errmsg(self->handle)
+                                     : sqlite3_errstr(status));
   return false;
 }
 
-// SQLite cannot read a WAL database without writing beside it, unless it is told that the file will
-// not change. If its owner changes it anyway, the checksums keep wrong bytes out.
+bool database_file_has_log(const char *path) {
+  char log[PATH_MAX];
+  snprintf(log, sizeof log, "%s-wal", path);
+  return file_exists(log);
+}
+
+// Takes no lock, makes no file and ignores any log. If the file's owner changes it meanwhile, the
+// checksums keep wrong bytes out.
 static int open_immutable(const char *path, sqlite3 **handle) {
   buffer uri = {0};
   buffer_add_text(&uri, "file://");
@@ -67,6 +77,21 @@ static int open_immutable(const char *path, sqlite3 **handle) {
   const int status = uri.failed ? SQLITE_NOMEM : sqlite3_open_v2(uri.data, handle, flags, NULL);
   buffer_free(&uri);
   return status;
+}
+
+// As open_immutable, but with what a process that never closed the file has left in its log. The
+// log's index is then in this process's memory, so nothing is mapped. Closing it drops this
+// process's locks on the file, so it is for files that kiln here does not write.
+static int open_with_log(const char *path, sqlite3 **handle) {
+  if (!database_file_has_log(path)) return open_immutable(path, handle);
+  const int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX;
+  if (sqlite3_open_v2(path, handle, flags, "unix-none") == SQLITE_OK &&
+      sqlite3_db_config(*handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL) == SQLITE_OK &&
+      sqlite3_exec(*handle, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA user_version", NULL, NULL,
+                   NULL) == SQLITE_OK)
+    return SQLITE_OK;
+  sqlite3_close(*handle);
+  return open_immutable(path, handle);
 }
 
 // Sources are stored here, so the file is private. mknod makes it without a descriptor, whose
@@ -80,7 +105,7 @@ static void copy_seed(const location *place, arena *memory) {
   schema_state state = {place->format};
   unlink(partial);
   create_empty(partial);
-  if (open_immutable(place->seed, &seed) == SQLITE_OK && schema_read(seed, &state) == SQLITE_OK &&
+  if (open_with_log(place->seed, &seed) == SQLITE_OK && schema_read(seed, &state) == SQLITE_OK &&
       !state.refusal && sqlite3_prepare_v2(seed, "VACUUM INTO ?", -1, &copy, NULL) == SQLITE_OK &&
       sqlite3_bind_text(copy, 1, partial, -1, SQLITE_STATIC) == SQLITE_OK &&
       sqlite3_step(copy) == SQLITE_DONE && !file_exists(place->database))
@@ -130,15 +155,17 @@ static int configure(sqlite3 *handle) {
       NULL, NULL, NULL);
 }
 
+static int open_with_locks(const char *path, sqlite3 **handle) {
+  return sqlite3_open_v2(path, handle,
+                         SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL);
+}
+
 // An older schema is migrated only for a write, so a hit never waits for that.
-static bool try_opening(connection *self, const location *place, bool to_write, int wait_ms,
+static bool try_opening(connection *self, const location *place,
+                        int (*open_file)(const char *, sqlite3 **), bool to_write, int wait_ms,
                         kiln_error **error) {
   schema_state state = {place->format};
-  int status =
-      self->immutable
-          ? open_immutable(place->database, &self->handle)
-          : sqlite3_open_v2(place->database, &self->handle,
-                            SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL);
+  int status = open_file(place->database, &self->handle);
   if (status == SQLITE_OK) status = sqlite3_busy_timeout(self->handle, wait_ms);
   if (status == SQLITE_OK) status = schema_read(self->handle, &state);
   if (status == SQLITE_OK && !state.refusal) status = configure(self->handle);
@@ -174,7 +201,7 @@ static bool open_in_folder(connection *self, const location *place, bool to_writ
   if (access(place->folder, W_OK) != 0 || (self->file.inode && access(place->database, W_OK) != 0))
     fault_set(error, KILN_FAULT_READ_ONLY, "the cache %s cannot be written: %s", place->database,
               strerror(errno));
-  else if (try_opening(self, place, to_write, wait_ms, error))
+  else if (try_opening(self, place, open_with_locks, to_write, wait_ms, error))
     return true;
   const kiln_fault fault = fault_of(*error);
   if (to_write || !self->file.size || fault == KILN_FAULT_DAMAGED_FILE ||
@@ -182,7 +209,8 @@ static bool open_in_folder(connection *self, const location *place, bool to_writ
     return false;
   kiln_error_clear(error);
   self->immutable = true;
-  return try_opening(self, place, false, 0, error);
+  return try_opening(self, place, fault == KILN_FAULT_READ_ONLY ? open_with_log : open_immutable,
+                     false, 0, error);
 }
 
 static bool open_pack(connection *self, const location *place, bool to_write, kiln_error **error) {
@@ -239,19 +267,14 @@ bool connection_open(connection *self, const location *place, bool to_write, int
   return opened;
 }
 
-static bool has_log(const location *place) {
-  char log[PATH_MAX];
-  snprintf(log, sizeof log, "%s-wal", place->database);
-  return file_exists(log);
-}
-
 bool connection_glance(connection *self, const location *place) {
   if (place->kind != LOCATION_CACHE || !place->folder || place->on_network) return false;
   kiln_error *error = NULL;
   schema_state state = {place->format};
   *self = (connection){.immutable = true, .glances = true};
   const bool opened =
-      check_owner(self, place, &error) && self->file.size && !has_log(place) &&
+      check_owner(self, place, &error) && self->file.size &&
+      !database_file_has_log(place->database) &&
       open_immutable(place->database, &self->handle) == SQLITE_OK &&
       schema_read(self->handle, &state) == SQLITE_OK && !state.refusal &&
       state.version == place->format->version &&
@@ -266,7 +289,7 @@ bool connection_glance(connection *self, const location *place) {
 
 bool connection_glance_holds(const connection *self, const location *place) {
   const file_stamp now = stamp_of(place->database);
-  return stamp_equal(&now, &self->file) && !has_log(place);
+  return stamp_equal(&now, &self->file) && !database_file_has_log(place->database);
 }
 
 bool connection_has_moved(const connection *self, const location *place) {

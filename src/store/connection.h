@@ -16,6 +16,9 @@ typedef struct connection {
   file_stamp file; // that was last opened
 } connection;
 
+// Whether a process has it open to write, or did and never closed it.
+bool database_file_has_log(const char *path);
+
 // Turns an SQLite status into an error with its fault.
 bool connection_check(const connection *self, const location *place, int status,
                       kiln_error **error);

@@ -27,6 +27,12 @@ void database_disconnect(database *db) {
   db->link.handle = NULL;
 }
 
+void database_disconnect_if_free(database *db) {
+  if (pthread_mutex_trylock(&db->lock) != 0) return;
+  database_disconnect(db);
+  pthread_mutex_unlock(&db->lock);
+}
+
 static bool check(database *db, int status) {
   return status == SQLITE_OK || connection_check(&db->link, &db->place, status, db->error);
 }

@@ -60,6 +60,8 @@ static int compare_picks(const void *left, const void *right) {
 
 static bool starts_as_pack(const char *path) {
   enum { APPLICATION_AT = 68 };
+  // Closing a cache's file here would drop this process's locks on it.
+  if (database_file_has_log(path)) return false;
   char header[APPLICATION_AT + 4] = "";
   FILE *file = fopen(path, "re");
   const bool read = file && fread(header, sizeof header, 1, file) == 1;

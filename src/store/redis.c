@@ -13,7 +13,7 @@
 
 enum { MOST_WORDS = 8, FIRST_PAUSE_SECONDS = 10, LONGEST_PAUSE_SECONDS = 300 };
 // A transfer that is slower than this would rarely beat a compile.
-enum { BYTES_PER_SECOND = 4 << 20, LARGEST_REPLY = 1 << 30 };
+enum { BYTES_PER_SECOND = 4 << 20, LARGEST_REPLY = 1 << 30, LONGEST_LIST = 1024 };
 static const double timeout_seconds = 0.5;
 
 // hiredis's own timeouts are for each read, which a server that drips bytes would never meet.
@@ -67,8 +67,9 @@ static redisReply *receive(exchange *state) {
     const bool read = redisBufferRead(context) == REDIS_OK;
     const size_t more = read ? context->reader->len - before : 0;
     state->deadline += (double)more / BYTES_PER_SECOND;
+    // kiln asks for nothing nested, and some versions of hiredis free a reply by recursion.
     if (!read || (received += more) > LARGEST_REPLY ||
-        redisGetReplyFromReader(context, &reply) != REDIS_OK) {
+        redisGetReplyFromReader(context, &reply) != REDIS_OK || context->reader->ridx > 1) {
       give_up(state, context->err == REDIS_ERR_PROTOCOL ? "it does not speak Redis's protocol"
                      : context->err                     ? context->errstr
                                                         : "its answer is too large");
@@ -79,6 +80,14 @@ static redisReply *receive(exchange *state) {
 }
 
 // A server's complaint can quote the command, so that about a password is not passed on.
+static const char *cause_of_failed_login(const char *complaint) {
+  return text_starts(complaint, "ERR max number of clients") ? "it has too many clients"
+         : text_starts(complaint, "DENIED")                  ? "it is in protected mode"
+         : text_starts(complaint, "ERR AUTH <password> called without")
+             ? "it has no password, but the address gives one"
+             : "it refuses the user name or the password";
+}
+
 static redisReply *ask(exchange *state, const bytes *words) {
   redisReply *reply = send_words(state, words) ? receive(state) : NULL;
   if (!reply || reply->type != REDIS_REPLY_ERROR) return reply;
@@ -87,8 +96,7 @@ static redisReply *ask(exchange *state, const bytes *words) {
   for (char *c = complaint; *c; c++)
     if (*c < ' ' || *c > '~') *c = '?';
   state->refused = true;
-  give_up(state,
-          text_equal(words->data, "AUTH") ? "it refuses the user name or the password" : complaint);
+  give_up(state, text_equal(words->data, "AUTH") ? cause_of_failed_login(complaint) : complaint);
   freeReplyObject(reply);
   return NULL;
 }
@@ -104,6 +112,10 @@ static bool connect_now(exchange *state) {
   self->context = redisConnectNonBlock(address->host, address->port);
   if (!self->context || self->context->err)
     return give_up(state, self->context ? self->context->errstr : "out of memory");
+#if HIREDIS_MAJOR >= 1
+  // It reserves room for a list as soon as its length is announced.
+  self->context->reader->maxelements = LONGEST_LIST;
+#endif
   // hiredis sets this itself only for a connection that blocks.
   setsockopt(self->context->fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
   self->context->fd = descriptor_above(self->context->fd, STDERR_FILENO);
@@ -147,6 +159,7 @@ bool redis_is_paused(const redis *self, redis_use purpose) {
 static void pause_after_failure(redis *self, bool reads_too) {
   self->pause = self->pause > 0 ? MIN(2 * self->pause, LONGEST_PAUSE_SECONDS) : FIRST_PAUSE_SECONDS;
   self->paused_until[REDIS_WRITES] = clock_now() + self->pause;
+  self->refuses_writes = !reads_too;
   if (reads_too) self->paused_until[REDIS_READS] = self->paused_until[REDIS_WRITES];
 }
 
@@ -156,7 +169,7 @@ redisReply *redis_call(redis *self, redis_use purpose, const bytes *words) {
   pthread_mutex_lock(&self->lock);
   redisReply *reply = redis_is_paused(self, purpose) ? NULL : try_locked(&state, words);
   if (error) pause_after_failure(self, !state.refused || purpose == REDIS_READS);
-  if (reply && !redis_is_paused(self, REDIS_WRITES)) self->pause = 0;
+  if (reply && (purpose == REDIS_WRITES || !self->refuses_writes)) self->pause = 0;
   pthread_mutex_unlock(&self->lock);
   if (error) usage_fault(self->usage, KILN_FAULT_REMOTE, kiln_error_text(error));
   kiln_error_clear(&error);

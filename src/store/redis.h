@@ -16,6 +16,7 @@ typedef struct redis {
   redisContext *context;
   _Atomic double paused_until[2]; // by use, on clock_now
   double pause;
+  bool refuses_writes; // that was the last failure, so a read proves no recovery
 } redis;
 
 // A command's words, as bytes.

@@ -41,10 +41,12 @@ static bool read_server(arena *memory, const char *text, redis_address *out) {
       !(*rest == ':' &&
         text_to_number(arena_copy(memory, rest + 1, (size_t)(slash - rest - 1)), &port)))
     return false;
-  out->database = arena_text(memory, slash + (*slash != '\0'));
+  const char *number = slash + (*slash != '\0');
+  if (*number && !text_to_number(number, &database)) return false;
+  out->database = *number ? arena_format(memory, "%u", database) : "";
   out->port = (int)port;
   out->shown = arena_format(memory, "%.*s:%u", (int)(rest - text), text, port);
-  return port && port <= LAST_PORT && (!*out->database || text_to_number(out->database, &database));
+  return port && port <= LAST_PORT;
 }
 
 bool redis_address_parse(arena *memory, const char *url, redis_address *out, kiln_error **error) {

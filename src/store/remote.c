@@ -145,8 +145,8 @@ void remote_put(remote *self, const digest *job_key, const entry *made) {
     const bytes list = word(name.text);
     memcpy(item.data, signature.bytes, DIGEST_SIZE);
     const bytes *const commands[] = {REDIS_WORDS(word("LPUSH"), list, buffer_bytes(&item)),
-                                     REDIS_WORDS(word("LTRIM"), list, word("0"), word(LAST_KEPT)),
-                                     REDIS_WORDS(word("EXPIRE"), list, word(LIFETIME_SECONDS))};
+                                     REDIS_WORDS(word("EXPIRE"), list, word(LIFETIME_SECONDS)),
+                                     REDIS_WORDS(word("LTRIM"), list, word("0"), word(LAST_KEPT))};
     for (size_t i = 0; i < COUNT_OF(commands); i++)
       freeReplyObject(redis_call(&self->server, REDIS_WRITES, commands[i]));
   }

@@ -44,6 +44,12 @@ void store_free(store *cache) {
   file_hashes_free(&cache->files);
 }
 
+void store_at_exit(store *cache) {
+  usage_write_if_free(&cache->usage);
+  database_disconnect_if_free(&cache->disk);
+  database_disconnect_if_free(&cache->tunings);
+}
+
 void store_before_fork(store *cache) {
   pthread_mutex_lock(&cache->fleet.server.lock);
   EACH(each, cache->packs) {

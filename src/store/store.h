@@ -22,6 +22,8 @@ typedef struct store {
 // `cache` must be zeroed.
 void store_init(store *cache, arena *memory, const kiln_options *options, const logger *log);
 void store_free(store *cache);
+// Writes what store_free would, but waits for no thread and leaves the store usable.
+void store_at_exit(store *cache);
 // Locks everything and closes the connection, since SQLite's must not cross a fork.
 void store_before_fork(store *cache);
 void store_after_fork(store *cache, bool in_child);

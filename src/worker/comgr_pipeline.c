@@ -1,6 +1,7 @@
 #include "worker/comgr_pipeline.h"
 
 #include "worker/comgr_data.h"
+#include "worker/watch.h"
 
 pipeline pipeline_start(const unit *source, output *out) {
   arena *memory = &source->request->memory;
@@ -29,6 +30,7 @@ void pipeline_run(pipeline *chain, int action, int language, const char *const *
   size_t count = 0;
   EACH_LISTED(option, options) count++;
   comgr_handle info = {0}, made = {0};
+  watch_action_starts();
   chain->failed = comgr.create_data_set(&made) != 0 || comgr.create_action_info(&info) != 0 ||
                   comgr.action_info_set_isa_name(info, chain->isa) != 0 ||
                   comgr.action_info_set_language(info, language) != 0 ||

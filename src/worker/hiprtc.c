@@ -1,5 +1,6 @@
 #include "worker/compilers.h"
 #include "worker/libraries.h"
+#include "worker/watch.h"
 
 static bool fetch(void *program, int (*get_size)(void *, size_t *), int (*get)(void *, char *),
                   buffer *out) {
@@ -30,6 +31,7 @@ bool hiprtc_compile(const unit *source, output *out) {
     return false;
   EACH(name, source->name_expressions) hiprtc.AddNameExpression(program, *name);
   const strings options = unit_all_options(source);
+  watch_action_starts();
   const bool compiled = hiprtc.CompileProgram(program, (int)options.count, options.items) == 0 &&
                         fetch_results(program, source, out);
   fetch(program, hiprtc.GetProgramLogSize, hiprtc.GetProgramLog, &out->log);

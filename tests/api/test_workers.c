@@ -201,7 +201,20 @@ START_TEST(both_sides_of_a_fork_hit_and_compile) {
 }
 END_TEST
 
+START_TEST(an_exit_without_closing_leaves_the_cache_in_one_file) {
+  const pid_t child = check_fork();
+  if (!child) {
+    assert_next_request_works(1000);
+    exit(0);
+  }
+  ck_assert_int_eq(wait_for_program(child, NULL), 0);
+  assert_lacks(RUN("ls", "cache").out, "-wal");
+  ck_assert_int_eq(query_cache("SELECT count(*) FROM entries"), 1);
+}
+END_TEST
+
 void tests(TCase *all) {
+  ADD(an_exit_without_closing_leaves_the_cache_in_one_file);
   ADD_FOR_EACH(a_compilers_death_is_an_error_with_the_log, deaths);
   ADD(a_timeout_is_an_error_and_leaves_nothing);
   ADD_FOR_EACH(a_killed_worker_costs_only_time, victims);

@@ -174,6 +174,10 @@ START_TEST(a_password_is_used_and_shown_nowhere) {
   start_fleet(KILN_LIST("rename-command AUTH \"\""));
   use_remote(":" PASSWORD "@", redis.port);
   assert_password_hidden("refuses");
+  stop_server(redis);
+  start_fleet(NULL);
+  use_remote(":" PASSWORD "@", redis.port);
+  assert_password_hidden("it has no password");
 }
 END_TEST
 
@@ -210,19 +214,22 @@ START_TEST(a_full_server_still_serves_hits) {
 }
 END_TEST
 
-static const char *const nonsense[] = {"*1\r\n$100000\r\n", "HTTP/1.1 400 Bad Request\r\n"};
+static const char *const nonsense[][2] = {{"*1\r\n$100000\r\n", "no answer in time"},
+                                          {"HTTP/1.1 400 Bad Request\r\n", "does not speak"},
+                                          {"*1\r\n*1\r\n*1\r\n", "too large"}};
 
 START_TEST(a_server_that_drips_or_talks_nonsense_costs_one_fault) {
   int port = 0;
   const int listener = listen_on_loopback(&port);
   const pid_t dripper = fork();
-  if (!dripper) {
-    const int client = accept(listener, NULL, NULL);
-    for (const char *text = nonsense[_i]; send(client, text, strlen(text), 0) > 0; text = "x")
+  for (int client; !dripper && (client = accept(listener, NULL, NULL)) >= 0; close(client))
+    for (const char *text = nonsense[_i][0]; send(client, text, strlen(text), MSG_NOSIGNAL) > 0;
+         text = "x")
       usleep(100000);
-    _exit(0);
-  }
+  if (!dripper) _exit(0);
   use_remote("", port);
+  write_file("k.s", "s_endpgm\n");
+  assert_contains(KILN("compile", "k.s", "-t", "gfx90a").err, nonsense[_i][1]);
   assert_one_fault_for_many_misses();
   stop_server((server){dripper});
 }

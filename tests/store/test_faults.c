@@ -44,7 +44,10 @@ START_TEST(a_read_only_cache_serves_hits) {
   const job *request = RESOLVED(.text = "a");
   setenv("KILN_CACHE_DIR", "odd?#%41", 1);
   open_store(0);
-  put(request, "A", NULL);
+  if (_i)
+    put_and_be_killed(request, "A");
+  else
+    put(request, "A", NULL);
   open_store(0);
   // Root may write anywhere, so the test gives that up.
   ck_assert_int_eq(RUN("chmod", "-R", "a+rX,a-w", "odd?#%41").status, 0);
@@ -56,6 +59,14 @@ START_TEST(a_read_only_cache_serves_hits) {
   assert_fault(KILN_FAULT_READ_ONLY, "cannot be written");
   ck_assert(!root || setresuid(0, 0, 0) == 0);
   RUN("chmod", "-R", "u+w", "odd?#%41");
+}
+END_TEST
+
+START_TEST(a_path_too_long_for_sqlite_is_named) {
+  setenv("KILN_CACHE_DIR", format("%0250d/%0250d", 0, 0), 1);
+  open_store(0);
+  assert_only_memory_works();
+  assert_fault(KILN_FAULT_OTHER, "its path is longer");
 }
 END_TEST
 
@@ -264,7 +275,8 @@ END_TEST
 void tests(TCase *all) {
   ADD_FOR_EACH(a_file_that_is_not_ours_is_left_alone, strangers);
   ADD(a_file_that_a_newer_kiln_takes_over_is_left_alone);
-  ADD(a_read_only_cache_serves_hits);
+  tcase_add_loop_test(all, a_read_only_cache_serves_hits, 0, 2);
+  ADD(a_path_too_long_for_sqlite_is_named);
   ADD_FOR_EACH(a_damaged_file_is_set_aside, wrecks);
   ADD(random_damage_never_gives_wrong_code_and_can_be_repaired);
   ADD(a_repair_keeps_what_a_truncated_file_still_holds);

@@ -28,14 +28,17 @@ static const long networks[] = {0x6969,     0x0bd00bd0, 0x47504653, 0x19830326,
 
 START_TEST(on_a_network_each_machine_has_its_own_file_and_maps_nothing) {
   open_store(1);
-  put(numbered(0), "from before", NULL);
+  if (_i % 2)
+    put_and_be_killed(numbered(0), "from before");
+  else
+    put(numbered(0), "from before", NULL);
   file_system = networks[_i];
   open_store(1);
   RUN("cp", "cache/kiln.db", "before");
   ck_assert(put(numbered(1), "A", NULL));
   ck_assert_str_eq(find(numbered(0), &tools), "from before from disk");
   assert_lacks(read_file("/proc/self/maps", NULL), "/cache/");
-  assert_lacks(RUN("ls", "cache").out, ".db-");
+  assert_lacks(RUN("sh", "-c", "ls cache/kiln-*").out, ".db-");
   assert_lacks(cache.disk.place.locks, "/cache/");
   assert_contains(cache.disk.place.database, "/kiln-node1-");
   machine = "node/2";

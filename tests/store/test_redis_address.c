@@ -3,7 +3,7 @@
 
 static const char *const addresses[][2] = {
     {"redis://cache", "- - cache 6379 "},
-    {"REDIS://cache.example:7000/3\r\n", "- - cache.example 7000 3"},
+    {"REDIS://cache.example:7000/03\r\n", "- - cache.example 7000 3"},
     {"valkey://:s3cret@[::1]:1/", "- s3cret ::1 1 "},
     {"redis://s3cret@h", "- s3cret h 6379 "},
     {"redis://me:s3:c@r/e%74%@h", "me s3:c@r/et% h 6379 "}};

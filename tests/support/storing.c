@@ -2,6 +2,8 @@
 
 #include "store/verify.h"
 
+#include <unistd.h>
+
 const digest tools = {{1}}, other_tools = {{2}};
 store cache;
 const char *warnings = "";
@@ -36,11 +38,18 @@ bool put(const job *request, const char *code, const char *header) {
   entry *made = entry_from_record(buffer_finish(&record, test_memory));
   kiln_error *error = NULL;
   made->code = (bytes){arena_text(&made->memory, code), strlen(code)};
-  ck_assert(entry_summarise(made, request, &tools, 1, &error));
+  require(entry_summarise(made, request, &tools, 1, &error), "no memory");
   store_put(&cache, request, &tools, made, texts);
   const bool stored = !made->not_stored;
   entry_release(made);
   return stored;
+}
+
+void put_and_be_killed(const job *request, const char *code) {
+  const pid_t child = fork();
+  if (!child) _exit(!put(request, code, NULL));
+  ck_assert_int_eq(wait_for_program(child, NULL), 0);
+  ck_assert(database_file_has_log(cache.disk.place.database));
 }
 
 const char *find(const job *request, const digest *toolchain_id) {

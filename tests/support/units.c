@@ -25,6 +25,8 @@ const job *try_resolving(const kiln_request *request, kiln_error **error) {
 const job *resolved(const kiln_request *request) {
   kiln_error *error = NULL;
   const job *made = try_resolving(request, &error);
-  assert_no_error(error);
+  // An assertion that holds writes to Check too, and a child killed in that write garbles the
+  // report.
+  if (!made) ck_abort_msg("%.1500s", kiln_error_text(error));
   return made;
 }
