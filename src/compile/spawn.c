@@ -7,8 +7,9 @@
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdlib.h>
+#include <stdalign.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,6 +20,7 @@ enum { STACK_SIZE = 256 << 10 };
 int clone_directly(int (*run)(void *), void *stack, int flags, void *user, ...) __asm__("__clone");
 
 typedef struct launch {
+  alignas(max_align_t) char stack[STACK_SIZE];
   const spawn_plan *plan;
   posix_spawn_file_actions_t actions;
   posix_spawnattr_t attributes;
@@ -58,9 +60,9 @@ static bool describe(launch *state) {
 // A child cloned with no exit signal is invisible to wait() and to SIGCHLD handlers. exec would
 // make it an ordinary child again, hence the go-between. The pool's threads block all signals, so
 // none of the application's handlers can run in it.
-static void run_go_between(launch *state, char *stack) {
+static void run_go_between(launch *state) {
   const pid_t child =
-      clone_directly(go_between, stack + STACK_SIZE, CLONE_VM | CLONE_VFORK | CLONE_FILES, state);
+      clone_directly(go_between, state->stack + STACK_SIZE, CLONE_VM | CLONE_VFORK, state);
   if (child < 0)
     state->cause = errno;
   else
@@ -68,15 +70,21 @@ static void run_go_between(launch *state, char *stack) {
 }
 
 bool spawn_detached(const spawn_plan *plan, pid_t *started, kiln_error **error) {
-  launch state = {.plan = plan, .cause = ENOMEM};
-  char *stack = malloc(STACK_SIZE);
-  posix_spawn_file_actions_init(&state.actions);
-  posix_spawnattr_init(&state.attributes);
-  if (stack && describe(&state)) run_go_between(&state, stack);
-  posix_spawnattr_destroy(&state.attributes);
-  posix_spawn_file_actions_destroy(&state.actions);
-  free(stack);
-  *started = state.started;
-  return !state.cause || FAIL(error, KILN_ERROR_SYSTEM, "cannot start %s: %s", plan->arguments[0],
-                              strerror(state.cause));
+  // Valgrind makes a fork of the go-between, whose answer then needs a shared mapping.
+  launch *state =
+      mmap(NULL, sizeof *state, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (state == MAP_FAILED) return FAIL_NO_MEMORY(error);
+  state->plan = plan;
+  state->cause = ENOMEM;
+  posix_spawn_file_actions_init(&state->actions);
+  posix_spawnattr_init(&state->attributes);
+  if (describe(state)) run_go_between(state);
+  posix_spawnattr_destroy(&state->attributes);
+  posix_spawn_file_actions_destroy(&state->actions);
+  *started = state->started;
+  if (state->cause)
+    error_set(error, KILN_ERROR_SYSTEM, "cannot start %s: %s", plan->arguments[0],
+              strerror(state->cause));
+  munmap(state, sizeof *state);
+  return !*error;
 }

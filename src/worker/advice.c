@@ -105,7 +105,7 @@ const char *advice_for(const attempt *failed, job *request) {
   if (!first) return FAILURE;
   if (text_starts(failed->made.log, ENTRY_POINT_FILE))
     return "an entry point names no one instance; check its name and its template arguments";
-  if (nvrtc.version || request->language != KILN_LANGUAGE_HIP) return FAILURE;
+  if (compiler_is_nvrtc() || request->language != KILN_LANGUAGE_HIP) return FAILURE;
   const char *line = arena_copy(memory, first, strcspn(first, "\n"));
   const char *advice = explain_parameter(request, first, line);
   if (!advice) advice = explain_missing_header(memory, line);

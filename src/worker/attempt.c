@@ -9,7 +9,7 @@
 #include "worker/prelude.h"
 
 static bool run_compiler(attempt *run, unit *source, output *raw) {
-  if (nvrtc.version) return nvrtc_compile(source, raw, &run->made);
+  if (compiler_is_nvrtc()) return nvrtc_compile(source, raw, &run->made);
   if (source->request->language == KILN_LANGUAGE_HIP) return compile_hip(source, raw);
   return source->request->language == KILN_LANGUAGE_OPENCL
              ? comgr_compile_opencl(source, run->use_prelude, raw)

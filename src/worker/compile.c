@@ -71,7 +71,7 @@ bool compile_job(job *request, bool use_prelude, result *out, kiln_error **error
   const bool compiled = compile_by_policy(&run, request, error);
   out->unkeepable = watch_end(&run.made.inputs, &out->texts);
   if (!compiled) return false;
-  if (nvrtc.version && mentions_clock(request, out->texts)) out->unkeepable = USES_CLOCK;
+  if (compiler_is_nvrtc() && mentions_clock(request, out->texts)) out->unkeepable = USES_CLOCK;
   out->record = entry_encode_record(&run.made, &request->memory);
   out->code = run.made.code;
   out->used_prelude = run.used_prelude;

@@ -97,7 +97,7 @@ static bool compile_auto(attempt *run, job *request, kiln_error **error) {
 }
 
 bool dialect_compile(attempt *run, job *request, kiln_error **error) {
-  const bool has_dialects = request->language == KILN_LANGUAGE_HIP && !nvrtc.version;
+  const bool has_dialects = request->language == KILN_LANGUAGE_HIP && !compiler_is_nvrtc();
   if (has_dialects && request->dialect == KILN_DIALECT_AUTO)
     return compile_auto(run, request, error);
   return has_dialects && request->dialect == KILN_DIALECT_STANDARD

@@ -19,14 +19,14 @@ static bool fetch_results(void *program, const unit *source, output *out) {
   if (hiprtc.GetBitcode && fetch(program, hiprtc.GetBitcodeSize, hiprtc.GetBitcode, &out->code))
     return true;
   return fetch(program, hiprtc.GetCodeSize, hiprtc.GetCode, &out->code) &&
-         (!nvrtc.version || fetch(program, nvrtc.GetPTXSize, nvrtc.GetPTX, &out->ptx));
+         (!compiler_is_nvrtc() || fetch(program, nvrtc.GetPTXSize, nvrtc.GetPTX, &out->ptx));
 }
 
 bool hiprtc_compile(const unit *source, output *out) {
   // HIP sources include this out of habit. On NVIDIA, all that it would give is there already.
   const char *header_name = "hip/hip_runtime.h", *header = "\n";
   void *program = NULL;
-  if (hiprtc.CreateProgram(&program, source->main_file, UNIT_NAME, nvrtc.version > 0, &header,
+  if (hiprtc.CreateProgram(&program, source->main_file, UNIT_NAME, compiler_is_nvrtc(), &header,
                            &header_name) != 0)
     return false;
   EACH(name, source->name_expressions) hiprtc.AddNameExpression(program, *name);

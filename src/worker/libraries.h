@@ -53,5 +53,6 @@ extern rocm_facts rocm;
 bool libraries_load(const char *hiprtc_path, const char *comgr_path, arena *memory,
                     toolchain *tools, kiln_error **error);
 
+static inline bool compiler_is_nvrtc(void) { return nvrtc.version != 0; }
 // An unknown version counts as the newest.
 bool hip_is_at_least(unsigned major, unsigned minor);

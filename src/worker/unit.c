@@ -26,7 +26,7 @@ static const char called_by_name[] =
 static void add_parameters(unit *source) {
   arena *memory = &source->request->memory;
   buffer header = {0};
-  buffer_add_text(&header, nvrtc.version ? nvrtc_hip_names : called_by_name);
+  buffer_add_text(&header, compiler_is_nvrtc() ? nvrtc_hip_names : called_by_name);
   buffer_add_text(&header, "#line 1 \"" PARAMETERS_FILE_NAME "\"\n");
   EACH(macro, source->request->macros) {
     const int size = (int)identifier_size(*macro);
@@ -135,9 +135,9 @@ static void add_nvidia_options(unit *source) {
 unit unit_for_job(job *request, bool standard, bool bare, bool early_inline) {
   arena *memory = &request->memory;
   unit source = {.request = request, .standard = standard, .bare = bare};
-  if (nvrtc.version || job_is_verbatim(request)) source.name_expressions = request->instances;
+  if (compiler_is_nvrtc() || job_is_verbatim(request)) source.name_expressions = request->instances;
   source.main_file = write_main_file(&source);
-  (nvrtc.version ? add_nvidia_options : add_amd_options)(&source);
+  (compiler_is_nvrtc() ? add_nvidia_options : add_amd_options)(&source);
   if (request->headers.count) PUSH(memory, source.own_options, "-I" ALIAS_PREFIX "headers");
   add_parameters(&source);
   if (early_inline)

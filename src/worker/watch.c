@@ -82,7 +82,7 @@ static void remember_system_file(sighting *known, const sighting *seen) {
 
 static void hash_content(sighting *seen) {
   // NVRTC's headers are searched for the clock's macros, so their text is always needed.
-  const bool lasting = seen->input.kind == INPUT_FILE && !nvrtc.version &&
+  const bool lasting = seen->input.kind == INPUT_FILE && !compiler_is_nvrtc() &&
                        !text_starts(seen->input.path, ALIAS_PREFIX) &&
                        stamp_is_settled(&seen->stamp);
   sighting *known = NULL;
@@ -211,7 +211,8 @@ const char *watch_end(inputs *found, file_texts *texts) {
       seen->input.twin = input_twin(ended->request, seen->input.path, stamps, found->count);
     }
     PUSH(memory, *found, seen->input);
-    PUSH(memory, *texts, input_is_users(&seen->input) || nvrtc.version ? seen->text : (bytes){0});
+    PUSH(memory, *texts,
+         input_is_users(&seen->input) || compiler_is_nvrtc() ? seen->text : (bytes){0});
   }
   HASH_CLEAR(hh, ended->seen);
   current = ended->outer;

@@ -213,7 +213,24 @@ START_TEST(an_exit_without_closing_leaves_the_cache_in_one_file) {
 }
 END_TEST
 
+// Valgrind ends a program that asks for a kind of clone that it does not know.
+START_TEST(a_miss_works_under_valgrind) {
+  write_file("k.s", "s_endpgm\n");
+  const outcome run =
+      RUN("valgrind", "-q", "--error-exitcode=9", KILN_TOOL, "compile", "k.s", "-t", "gfx90a");
+  ck_assert_str_eq(run.err, "");
+  ck_assert_int_eq(run.status, 0);
+  assert_contains(run.out, "compiled");
+}
+END_TEST
+
 void tests(TCase *all) {
+  if (!strstr(KILN_SANITIZE_FLAG, "address") && RUN("sh", "-c", "command -v valgrind").status == 0)
+    ADD(a_miss_works_under_valgrind);
+  else
+    fputs(
+        "a_miss_works_under_valgrind: skipped: it needs valgrind, and a build without sanitizers\n",
+        stderr);
   ADD(an_exit_without_closing_leaves_the_cache_in_one_file);
   ADD_FOR_EACH(a_compilers_death_is_an_error_with_the_log, deaths);
   ADD(a_timeout_is_an_error_and_leaves_nothing);
