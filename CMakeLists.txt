@@ -80,6 +80,8 @@ add_library(kiln SHARED)
 add_library(kiln::kiln ALIAS kiln)
 target_link_libraries(kiln PRIVATE kiln_core kiln_common)
 target_include_directories(kiln PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+# The threads of a handle that was never closed outlive a dlclose.
+target_link_options(kiln PRIVATE "LINKER:-z,nodelete")
 set_target_properties(kiln PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 # One object, in which all but the public names are local, so that none clashes with a program's.

@@ -101,6 +101,8 @@ void kiln_close(kiln *k) {
   kernel_table_free(&k->loaded);
   gpus_free(&k->gpus);
   pool_free(&k->workers);
+  // A fork must not find this thread inside SQLite.
+  store_close_files(&k->cache);
   fork_unwatch(k);
   shortcuts_clear(&k->shortcuts);
   store_free(&k->cache);

@@ -4,6 +4,26 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+// The loader keeps a relative name as it was given, and the program may change its directory.
+static char first_directory[PATH_MAX];
+
+__attribute__((constructor)) static void note_directory(void) {
+  if (!getcwd(first_directory, sizeof first_directory)) *first_directory = '\0';
+}
+
+const char *loaded_own_folder(arena *memory) {
+  Dl_info about;
+  struct link_map *self = NULL;
+  char real[PATH_MAX];
+  if (!dladdr1(first_directory, &about, (void **)&self, RTLD_DL_LINKMAP)) return NULL;
+  // A program has no name among the loaded objects.
+  const char *name = *self->l_name ? self->l_name : "/proc/self/exe";
+  return realpath(path_join(memory, first_directory, name), real) ? path_folder(memory, real)
+                                                                  : NULL;
+}
 
 typedef struct search {
   arena *memory;

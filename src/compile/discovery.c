@@ -3,10 +3,8 @@
 #include "base/file.h"
 #include "base/loaded.h"
 
-#include <dlfcn.h>
 #include <glob.h>
 #include <gnu/lib-names.h>
-#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -176,16 +174,11 @@ const toolchain_site *discover_toolchain(arena *memory, platform kind, const cha
 const char *discover_worker(arena *memory) {
   const char *named = environment_value("KILN_WORKER");
   if (named) return path_absolute(memory, named);
-  Dl_info about;
-  struct link_map *self = NULL;
-  char library[PATH_MAX];
-  // A program that has the library linked in has no name among the loaded objects.
-  if (!dladdr1(library_folders, &about, (void **)&self, RTLD_DL_LINKMAP) ||
-      !realpath(*self->l_name ? self->l_name : "/proc/self/exe", library))
-    return KILN_INSTALLED_WORKER;
+  const char *own = loaded_own_folder(memory);
+  if (!own) return KILN_INSTALLED_WORKER;
   EACH_LISTED(place, KILN_LIST("kiln/kiln-worker", ("../" KILN_LIBDIR "/kiln/kiln-worker"),
                                "../lib/kiln/kiln-worker")) {
-    const char *near = path_join(memory, path_folder(memory, library), *place);
+    const char *near = path_join(memory, own, *place);
     if (file_exists(near))
       return path_join(memory, real_folder(memory, path_folder(memory, near)), path_name(near));
   }

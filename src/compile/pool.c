@@ -23,6 +23,7 @@ typedef struct seat {
 static void init_conditions(pool *self) {
   pthread_cond_init(&self->work_arrived, NULL);
   pthread_cond_init(&self->work_ended, NULL);
+  pthread_cond_init(&self->thread_ended, NULL);
 }
 
 void pool_init(pool *self, unsigned size, double idle_seconds, const char *lock_file) {
@@ -53,7 +54,7 @@ static void wait_at_most(pool *self, pthread_cond_t *condition, double seconds) 
 }
 
 static bool key_is_running(const pool *self, const digest *key) {
-  for (unsigned i = 0; i < self->thread_count; i++)
+  for (unsigned i = 0; i < self->seat_count; i++)
     if (self->seats[i].running && digest_equal(&self->seats[i].running->key, key)) return true;
   return false;
 }
@@ -72,10 +73,10 @@ static void dequeue(pool *self, work *item, work_state state) {
   item->state = state;
 }
 
-// There are as many seats in use as threads, so a thread that holds none always finds one.
+// There are at least as many seats as threads, so a thread that holds none always finds one.
 static seat *warmest_free_seat(const pool *self) {
   seat *best = NULL;
-  for (seat *each = self->seats; each < self->seats + self->thread_count; each++)
+  for (seat *each = self->seats; each < self->seats + self->seat_count; each++)
     if (!each->taken && (!best || each->idle_since > best->idle_since)) best = each;
   return best;
 }
@@ -114,8 +115,8 @@ static void run_work(pool *self, work *item, seat *place) {
 
 // Ends one worker that has idled long enough, or else sleeps until one has or work arrives.
 static void idle(pool *self) {
-  double soonest = LONGEST_WAIT_SECONDS;
-  for (seat *each = self->seats; each < self->seats + self->thread_count; each++) {
+  double soonest = self->idle_seconds;
+  for (seat *each = self->seats; each < self->seats + self->seat_count; each++) {
     if (each->taken || !each->process.running) continue;
     const double left = self->closing ? 0 : each->idle_since + self->idle_seconds - clock_now();
     soonest = MIN(soonest, left);
@@ -133,10 +134,27 @@ static void idle(pool *self) {
   self->idle_threads--;
 }
 
+static bool has_idle_worker(const pool *self) {
+  for (const seat *each = self->seats; each < self->seats + self->seat_count; each++)
+    if (!each->taken && each->process.running) return true;
+  return false;
+}
+
+// Each thread that ends joins the one that ended before it. This lets go of the lock.
+static void join_last_ended(pool *self, bool take_its_place) {
+  const pthread_t last = self->last_ended;
+  const bool has_last = self->has_last_ended;
+  self->last_ended = pthread_self();
+  self->has_last_ended = take_its_place;
+  pthread_mutex_unlock(&self->lock);
+  if (has_last) pthread_join(last, NULL);
+}
+
+// A thread that stayed with nothing to do would keep a process alive whose own have all ended.
 static void *serve(void *user) {
   pool *self = user;
   pthread_mutex_lock(&self->lock);
-  while (!self->closing || self->queue) {
+  while (self->queue || (!self->closing && has_idle_worker(self))) {
     work *item = next_work(self);
     seat *place = item ? warmest_free_seat(self) : NULL;
     if (place)
@@ -144,21 +162,24 @@ static void *serve(void *user) {
     else
       idle(self);
   }
-  pthread_mutex_unlock(&self->lock);
+  self->thread_count--;
+  pthread_cond_broadcast(&self->thread_ended);
+  join_last_ended(self, true);
   return NULL;
 }
 
 // Returns 0 or an errno value. The thread blocks all signals, which are the application's.
 static int add_thread(pool *self) {
   if (!self->seats) self->seats = calloc(self->size, sizeof *self->seats);
-  if (!self->threads) self->threads = calloc(self->size, sizeof *self->threads);
-  if (!self->seats || !self->threads) return ENOMEM;
+  if (!self->seats) return ENOMEM;
+  pthread_t thread;
   sigset_t all, before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
-  const int cause = pthread_create(&self->threads[self->thread_count], NULL, serve, self);
+  const int cause = pthread_create(&thread, NULL, serve, self);
   pthread_sigmask(SIG_SETMASK, &before, NULL);
   if (!cause) self->thread_count++;
+  self->seat_count = MAX(self->seat_count, self->thread_count);
   return cause;
 }
 
@@ -213,7 +234,7 @@ static void cancel_awaited_work(pool *self) {
   work *item = NULL, *after = NULL;
   DL_FOREACH_SAFE(self->queue, item, after)
     if (!item->dispose) dequeue(self, item, WORK_DONE);
-  for (unsigned i = 0; i < self->thread_count; i++)
+  for (unsigned i = 0; i < self->seat_count; i++)
     if ((item = self->seats[i].running) && !item->dispose) item->cancelled = true;
 }
 
@@ -222,24 +243,18 @@ void pool_free(pool *self) {
   self->closing = true;
   cancel_awaited_work(self);
   pthread_cond_broadcast(&self->work_arrived);
-  // Running work can still queue a prelude, which can add a thread.
-  for (unsigned i = 0; i < self->thread_count; i++) {
-    pthread_mutex_unlock(&self->lock);
-    pthread_join(self->threads[i], NULL);
-    pthread_mutex_lock(&self->lock);
-  }
-  while (self->thread_count) worker_stop(&self->seats[--self->thread_count].process);
+  while (self->thread_count) pthread_cond_wait(&self->thread_ended, &self->lock);
+  while (self->seat_count) worker_stop(&self->seats[--self->seat_count].process);
   free(self->seats);
-  free(self->threads);
   self->seats = NULL;
   arena_free(&self->memory);
-  pthread_mutex_unlock(&self->lock);
+  join_last_ended(self, false);
 }
 
 void pool_before_fork(pool *self) { pthread_mutex_lock(&self->lock); }
 
 static void forget_parent(pool *self) {
-  for (seat *each = self->seats; each && each < self->seats + self->thread_count; each++) {
+  for (seat *each = self->seats; each && each < self->seats + self->seat_count; each++) {
     if (each->running) each->running->state = WORK_DONE;
     // A thread that is gone may have been halfway through changing a taken worker's memory.
     if (each->taken) each->process.memory = (arena){0};
@@ -248,7 +263,8 @@ static void forget_parent(pool *self) {
     *each = (seat){0};
   }
   while (self->queue) dequeue(self, self->queue, WORK_DONE);
-  self->thread_count = self->idle_threads = 0;
+  self->seat_count = self->thread_count = self->idle_threads = 0;
+  self->has_last_ended = false;
   init_conditions(self);
 }
 

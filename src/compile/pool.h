@@ -1,4 +1,5 @@
-// A queue of work, and the threads and workers that serve it. Both start when work needs them.
+// A queue of work, and the threads and workers that serve it. Both start when work needs them,
+// and end when it has not for a while.
 #pragma once
 
 #include "compile/turn.h"
@@ -23,15 +24,16 @@ typedef struct work {
 
 typedef struct pool {
   pthread_mutex_t lock;
-  pthread_cond_t work_arrived, work_ended;
+  pthread_cond_t work_arrived, work_ended, thread_ended;
   unsigned size; // 0 until it is needed
   double idle_seconds;
   const char *lock_file;
   arena memory;
   cpu_numbers cpus;
   struct seat *seats;
-  pthread_t *threads;
-  unsigned thread_count, idle_threads;
+  unsigned seat_count, thread_count, idle_threads;
+  pthread_t last_ended; // and not yet joined
+  bool has_last_ended;
   work *queue;
   size_t queued;
   uint64_t ended;

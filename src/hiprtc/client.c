@@ -1,6 +1,7 @@
 #include "hiprtc/client.h"
 
 #include "base/file.h"
+#include "base/loaded.h"
 #include "base/text.h"
 #include "hiprtc/lookup.h"
 
@@ -34,16 +35,36 @@ static kiln *_Atomic shared;
 // Held for reading while the handle is in use.
 static pthread_rwlock_t in_use = PTHREAD_RWLOCK_INITIALIZER;
 
+// Held for writing by a fork, whose child would get a library that is half loaded. It is no mutex,
+// since a constructor may compile while another thread here waits for the loader.
+static pthread_rwlock_t loading = PTHREAD_RWLOCK_INITIALIZER;
+
+static void before_fork(void) { pthread_rwlock_wrlock(&loading); }
+
+static void after_fork_in_parent(void) { pthread_rwlock_unlock(&loading); }
+
+static void after_fork_in_child(void) { pthread_rwlock_init(&loading, NULL); }
+
+__attribute__((constructor)) static void watch_forks(void) {
+  pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
+static void *open_library(void) {
+  arena memory = {0};
+  pthread_rwlock_rdlock(&loading);
+  const char *folder = loaded_own_folder(&memory);
+  void *loaded = folder ? dlopen(path_join(&memory, folder, KILN_LIBRARY), RTLD_NOW) : NULL;
+  pthread_rwlock_unlock(&loading);
+  // A fork that was waiting began too early for the library's own handlers, so it goes first.
+  pthread_rwlock_rdlock(&loading);
+  pthread_rwlock_unlock(&loading);
+  arena_free(&memory);
+  return loaded;
+}
+
 static const calls *load_library(void) {
   if (library) return library;
-  arena memory = {0};
-  Dl_info about;
-  char self[PATH_MAX];
-  void *loaded =
-      dladdr(&library, &about) && realpath(about.dli_fname, self)
-          ? dlopen(path_join(&memory, path_folder(&memory, self), KILN_LIBRARY), RTLD_NOW)
-          : NULL;
-  arena_free(&memory);
+  void *loaded = open_library();
   calls *table = loaded ? malloc(sizeof *table) : NULL;
   if (!table) return NULL;
 #define FIND(name) *(void **)&table->name = lookup_really(loaded, "kiln_" #name);
@@ -105,7 +126,8 @@ static answer answer_to(const calls *api, const kiln_error *error, arena *memory
 
 answer client_compile(const vendor *hiprtc, kiln_request request, arena *memory) {
   const calls *api = load_library();
-  if (!api) return (answer){VERDICT_DECLINED, NULL, KILN_LIBRARY " does not load"};
+  if (!api)
+    return (answer){VERDICT_DECLINED, NULL, KILN_LIBRARY " does not load from beside the drop-in"};
   kiln_error *error = NULL;
   pthread_rwlock_rdlock(&in_use);
   kiln *k = open_handle(api, hiprtc, &error);

@@ -60,10 +60,14 @@ bool connection_check(const connection *self, const location *place, int status,
   return false;
 }
 
+static const char *log_of(const char *path, char log[PATH_MAX]) {
+  snprintf(log, PATH_MAX, "%s-wal", path);
+  return log;
+}
+
 bool database_file_has_log(const char *path) {
   char log[PATH_MAX];
-  snprintf(log, sizeof log, "%s-wal", path);
-  return file_exists(log);
+  return file_exists(log_of(path, log));
 }
 
 // Takes no lock, makes no file and ignores any log. If the file's owner changes it meanwhile, the
@@ -195,9 +199,17 @@ static bool check_owner(connection *self, const location *place, kiln_error **er
   return false;
 }
 
+static bool check_readable(const char *path, kiln_error **error) {
+  if (access(path, R_OK) == 0 || errno != EACCES) return true;
+  kiln_error_clear(error);
+  fault_set(error, KILN_FAULT_READ_ONLY, "the cache's %s cannot be read: %s", path,
+            strerror(EACCES));
+  return false;
+}
+
 static bool open_in_folder(connection *self, const location *place, bool to_write, int wait_ms,
                            kiln_error **error) {
-  if (!check_owner(self, place, error)) return false;
+  if (!check_owner(self, place, error) || !check_readable(place->database, error)) return false;
   if (access(place->folder, W_OK) != 0 || (self->file.inode && access(place->database, W_OK) != 0))
     fault_set(error, KILN_FAULT_READ_ONLY, "the cache %s cannot be written: %s", place->database,
               strerror(errno));
@@ -209,8 +221,12 @@ static bool open_in_folder(connection *self, const location *place, bool to_writ
     return false;
   kiln_error_clear(error);
   self->immutable = true;
-  return try_opening(self, place, fault == KILN_FAULT_READ_ONLY ? open_with_log : open_immutable,
-                     false, 0, error);
+  if (try_opening(self, place, fault == KILN_FAULT_READ_ONLY ? open_with_log : open_immutable,
+                  false, 0, error))
+    return true;
+  char log[PATH_MAX];
+  check_readable(log_of(place->database, log), error);
+  return false;
 }
 
 static bool open_pack(connection *self, const location *place, bool to_write, kiln_error **error) {

@@ -6,7 +6,6 @@
 #include "store/schema.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 // Long enough for many writers on a busy machine. A lock that outlasts it is not waited for again
 // soon, or a stuck process would slow every request.
@@ -27,7 +26,13 @@ void database_disconnect(database *db) {
   db->link.handle = NULL;
 }
 
-void database_disconnect_if_free(database *db) {
+void database_close(database *db) {
+  pthread_mutex_lock(&db->lock);
+  database_disconnect(db);
+  pthread_mutex_unlock(&db->lock);
+}
+
+void database_close_if_free(database *db) {
   if (pthread_mutex_trylock(&db->lock) != 0) return;
   database_disconnect(db);
   pthread_mutex_unlock(&db->lock);
@@ -53,10 +58,9 @@ static bool drop_if_moved(database *db) {
 bool database_refresh(database *db) {
   if (db->place.kind != LOCATION_CACHE) return false;
   pthread_mutex_lock(&db->lock);
-  // An immutable connection would never see what its file gains.
   const bool dropped = drop_if_moved(db);
-  if (db->link.handle && db->link.immutable && access(db->place.folder, W_OK) == 0)
-    database_disconnect(db);
+  // An immutable connection would never see what its file gains.
+  if (db->link.immutable) database_disconnect(db);
   pthread_mutex_unlock(&db->lock);
   return dropped;
 }
@@ -87,7 +91,7 @@ bool database_enter(database *db, database_use purpose, kiln_error **error) {
       !(purpose == DATABASE_GLANCE && goes_on_glancing(db)) && !drop_if_moved(db))
     database_disconnect(db);
   db->in_glance = purpose == DATABASE_GLANCE &&
-                  (db->link.handle ? db->link.glances : connection_glance(&db->link, &db->place));
+                  (db->link.handle ? db->link.immutable : connection_glance(&db->link, &db->place));
   if (db->in_glance) return true;
   const bool to_write = purpose >= DATABASE_WRITE;
   const bool patient = !(db->impatient_until > 0 && clock_now() < db->impatient_until);

@@ -57,7 +57,9 @@ typedef struct sql_value {
 void database_init(database *db, location place, usage_log *usage);
 // Call with the lock held, or when no other thread can. The next use opens it again.
 void database_disconnect(database *db);
-void database_disconnect_if_free(database *db);
+// The same, but these take the lock.
+void database_close(database *db);
+void database_close_if_free(database *db);
 
 // Returns whether it is only a glance, whose misses need a second look.
 bool database_enter(database *db, database_use purpose, kiln_error **error);

@@ -34,11 +34,15 @@ void store_init(store *cache, arena *memory, const kiln_options *options, const 
     usage_fault(&cache->usage, KILN_FAULT_NO_FOLDER, place.problem);
 }
 
-void store_free(store *cache) {
+void store_close_files(store *cache) {
   usage_write(&cache->usage);
-  database_disconnect(&cache->disk);
-  database_disconnect(&cache->tunings);
-  EACH(each, cache->packs) database_disconnect(&each->file);
+  database_close(&cache->disk);
+  database_close(&cache->tunings);
+  EACH(each, cache->packs) database_close(&each->file);
+}
+
+void store_free(store *cache) {
+  store_close_files(cache);
   redis_disconnect(&cache->fleet.server);
   memory_cache_clear(&cache->memory);
   file_hashes_free(&cache->files);
@@ -46,8 +50,8 @@ void store_free(store *cache) {
 
 void store_at_exit(store *cache) {
   usage_write_if_free(&cache->usage);
-  database_disconnect_if_free(&cache->disk);
-  database_disconnect_if_free(&cache->tunings);
+  database_close_if_free(&cache->disk);
+  database_close_if_free(&cache->tunings);
 }
 
 void store_before_fork(store *cache) {

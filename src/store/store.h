@@ -22,7 +22,8 @@ typedef struct store {
 // `cache` must be zeroed.
 void store_init(store *cache, arena *memory, const kiln_options *options, const logger *log);
 void store_free(store *cache);
-// Writes what store_free would, but waits for no thread and leaves the store usable.
+// Both leave the store usable. The second waits for no thread.
+void store_close_files(store *cache);
 void store_at_exit(store *cache);
 // Locks everything and closes the connection, since SQLite's must not cross a fork.
 void store_before_fork(store *cache);

@@ -35,6 +35,19 @@ START_TEST(a_program_builds_and_runs_against_a_moved_install) {
 }
 END_TEST
 
+START_TEST(a_library_loaded_by_a_relative_path_finds_its_worker_after_a_chdir) {
+  write_file("main.c", "#include <kiln/kiln.h>\n#include <unistd.h>\nint main(void) {\n"
+                       "  kiln *k = chdir(\"/\") ? NULL : kiln_open(NULL, NULL);\n"
+                       "  const kiln_code *code = kiln_compile(k, KILN_REQUEST(.text = \"\", .name "
+                       "= \"k.s\", .target = \"gfx90a\"), NULL);\n"
+                       "  kiln_code_free(code);\n  kiln_close(k);\n  return !code;\n}\n");
+  ck_assert_int_eq(symlink(KILN_BUILD_DIR "/lib", "lib"), 0);
+  output_of(RUN(KILN_C_COMPILER, KILN_SANITIZE_FLAG, "main.c", "-I", SOURCE_PATH("include"),
+                "-Llib", "-lkiln"));
+  output_of(RUN("env", "LD_LIBRARY_PATH=lib", "./a.out"));
+}
+END_TEST
+
 static const char *const shown[][2] = {
     {SOURCE_PATH("examples/launch.c"), SOURCE_PATH("README.md")},
     {SOURCE_PATH("examples/launch.cpp"), SOURCE_PATH("docs/launching.md")},
@@ -47,5 +60,6 @@ END_TEST
 
 void tests(TCase *all) {
   ADD_FOR_EACH(a_program_builds_and_runs_against_a_moved_install, programs);
+  ADD(a_library_loaded_by_a_relative_path_finds_its_worker_after_a_chdir);
   ADD_FOR_EACH(the_manual_shows_the_examples, shown);
 }

@@ -2,7 +2,9 @@
 #include "support/compiling.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -113,10 +115,13 @@ START_TEST(a_full_disk_under_the_cache_and_tmpdir_costs_only_time) {
 }
 END_TEST
 
-START_TEST(an_idle_worker_ends) {
+START_TEST(an_idle_worker_and_its_thread_end) {
   reopen(KILN_OPTIONS(.idle_seconds = 0.2));
   assert_next_request_works(1000);
   assert_no_worker_or_file_left();
+  // A thread that stayed would keep a program alive that ends with pthread_exit.
+  while (strcmp(RUN("ls", format("/proc/%d/task", getpid())).out, format("%d\n", getpid())) != 0)
+    usleep(10000);
   assert_next_request_works(1001);
 }
 END_TEST
@@ -201,6 +206,37 @@ START_TEST(both_sides_of_a_fork_hit_and_compile) {
 }
 END_TEST
 
+static bool opens_and_reads_the_cache(void) {
+  kiln *k = kiln_open(NULL, NULL);
+  const bool read = kiln_get_stats(k, &(kiln_stats){.struct_size = sizeof(kiln_stats)}, NULL);
+  kiln_close(k);
+  return read;
+}
+
+static void *open_and_close(void *stop) {
+  while (!*(atomic_bool *)stop) opens_and_reads_the_cache();
+  return NULL;
+}
+
+START_TEST(a_child_can_use_kiln_though_another_thread_was_closing_a_handle) {
+  atomic_bool stop = false;
+  pthread_t closer;
+  ck_assert(opens_and_reads_the_cache());
+  ck_assert_int_eq(pthread_create(&closer, NULL, open_and_close, &stop), 0);
+  for (int i = 0; i < 300; i++) {
+    usleep(random_below(500));
+    const pid_t child = fork();
+    if (!child) {
+      alarm(60);
+      _exit(!opens_and_reads_the_cache());
+    }
+    ck_assert_int_eq(wait_for_program(child, NULL), 0);
+  }
+  stop = true;
+  pthread_join(closer, NULL);
+}
+END_TEST
+
 START_TEST(an_exit_without_closing_leaves_the_cache_in_one_file) {
   const pid_t child = check_fork();
   if (!child) {
@@ -242,10 +278,13 @@ void tests(TCase *all) {
   else
     fputs("a_full_disk_under_the_cache_and_tmpdir_costs_only_time: skipped: it cannot mount\n",
           stderr);
-  ADD(an_idle_worker_ends);
+  ADD(an_idle_worker_and_its_thread_end);
   ADD(a_busy_worker_ends_with_a_killed_application);
   ADD(the_application_sees_no_child_and_no_signal);
   ADD(a_worker_holds_none_of_the_applications_descriptors_or_variables);
   ADD(closed_standard_descriptors_do_no_harm);
   ADD(both_sides_of_a_fork_hit_and_compile);
+  // AddressSanitizer's own allocator is not safe across such a fork.
+  if (!strstr(KILN_SANITIZE_FLAG, "address"))
+    ADD(a_child_can_use_kiln_though_another_thread_was_closing_a_handle);
 }

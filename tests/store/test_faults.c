@@ -62,6 +62,37 @@ START_TEST(a_read_only_cache_serves_hits) {
 }
 END_TEST
 
+// Root may write anywhere, so the reader gives that up.
+static const char *find_as_reader(const job *request, const char *modes) {
+  RUN("sh", "-c", format("chmod a+rx . .. && chmod -R %s cache", modes));
+  const bool root = getuid() == 0;
+  ck_assert(!root || setresuid(65534, 65534, 0) == 0);
+  const char *found = find(request, &tools);
+  ck_assert(!root || setresuid(0, 0, 0) == 0);
+  RUN("chmod", "-R", "u+rwX", "cache");
+  return found;
+}
+
+START_TEST(a_reader_sees_what_the_owner_adds) {
+  const job *first = numbered(1), *second = numbered(2);
+  open_store(1);
+  put_and_be_killed(first, "A");
+  ck_assert_str_eq(find_as_reader(first, "a+rX,a-w"), "A from disk");
+  put_and_be_killed(second, "B");
+  ck_assert_str_eq(find_as_reader(second, "a+rX,a-w"), "B from disk");
+  ck_assert_str_eq(warnings, "");
+}
+END_TEST
+
+START_TEST(a_cache_that_cannot_be_read_is_named) {
+  const job *request = numbered(1);
+  open_store(1);
+  put_and_be_killed(request, "A");
+  ck_assert_str_eq(find_as_reader(request, "a-rw"), "miss");
+  assert_fault(KILN_FAULT_READ_ONLY, "kiln.db cannot be read");
+}
+END_TEST
+
 START_TEST(a_path_too_long_for_sqlite_is_named) {
   setenv("KILN_CACHE_DIR", format("%0250d/%0250d", 0, 0), 1);
   open_store(0);
@@ -276,6 +307,8 @@ void tests(TCase *all) {
   ADD_FOR_EACH(a_file_that_is_not_ours_is_left_alone, strangers);
   ADD(a_file_that_a_newer_kiln_takes_over_is_left_alone);
   tcase_add_loop_test(all, a_read_only_cache_serves_hits, 0, 2);
+  ADD(a_reader_sees_what_the_owner_adds);
+  ADD(a_cache_that_cannot_be_read_is_named);
   ADD(a_path_too_long_for_sqlite_is_named);
   ADD_FOR_EACH(a_damaged_file_is_set_aside, wrecks);
   ADD(random_damage_never_gives_wrong_code_and_can_be_repaired);

@@ -47,7 +47,10 @@ bool put(const job *request, const char *code, const char *header) {
 
 void put_and_be_killed(const job *request, const char *code) {
   const pid_t child = fork();
-  if (!child) _exit(!put(request, code, NULL));
+  if (!child) {
+    open_store(1);
+    _exit(!put(request, code, NULL));
+  }
   ck_assert_int_eq(wait_for_program(child, NULL), 0);
   ck_assert(database_file_has_log(cache.disk.place.database));
 }

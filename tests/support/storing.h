@@ -15,7 +15,7 @@ void open_store(size_t memory_limit);
 // Stores `code` as what the job compiled to, having read a.h beside the source if `header` is set.
 // Returns whether it reached the disk.
 bool put(const job *request, const char *code, const char *header);
-// In a process that ends with the entry still in the log. The store must be unused so far.
+// In a process that ends with the entry still in the log. The store here must hold no lock.
 void put_and_be_killed(const job *request, const char *code);
 // "CODE from memory", "CODE from disk" or "miss".
 const char *find(const job *request, const digest *toolchain_id);
