@@ -28,7 +28,7 @@ static kiln_counts prewarm(const char *source, const char *types, const char *sc
   kiln_error *error = NULL;
   const kiln_counts counts =
       kiln_prewarm(reopen(KILN_OPTIONS(.manifest = "kernels.yaml", .workers = workers)),
-                   KILN_PREWARM(.on_progress = note_failure, .timeout_seconds = 20), &error);
+                   KILN_PREWARM(.on_progress = note_failure), &error);
   assert_no_error(error);
   return counts;
 }
