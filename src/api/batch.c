@@ -68,8 +68,9 @@ static void keep_all(miss *state, const job *joined, tasks variants) {
   entry *whole = entry_from_record(state->compiled.record);
   if (!whole) return;
   state->seconds /= (double)variants.count;
-  EACH(variant, variants) {
-    kiln_task *task = *variant;
+  // The first names the lease, so it goes last: whoever finds it must find the rest too.
+  for (size_t i = 1; i <= variants.count; i++) {
+    kiln_task *task = variants.items[i % variants.count];
     const bytes record = record_for(&state->memory, whole, joined, task->request);
     task->origin = KILN_ORIGIN_COMPILED;
     if (!state->memory.failed) task->found = miss_keep(state, task->request, record, &task->error);

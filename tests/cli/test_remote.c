@@ -67,19 +67,23 @@ START_TEST(one_machines_compile_is_anothers_hit_unless_its_headers_differ) {
 }
 END_TEST
 
+static void write_family(int count, int batch) {
+  const char *values = "1";
+  for (int i = 2; i <= count; i++) values = format("%s, %d", values, i);
+  write_file("k.hip", "template <int N> __global__ void k(int *out) { *out = N; }\n");
+  write_file("m.yaml", format("targets: [gfx90a]\nkernels:\n  k:\n    source: k.hip\n    entry: "
+                              "k<{N}>\n    batch: %d\n    tune: {N: [%s]}\n",
+                              batch, values));
+}
+
 static const struct { int clients, batch; } fleets[] = {{32, 1}, {4, 10}};
 
 START_TEST(clients_with_separate_caches_compile_each_kernel_once) {
   enum { KERNELS = 50 };
   pid_t clients[32];
-  const char *values = "1";
   json_int_t compiles = 0;
   start_fleet(NULL);
-  for (int i = 2; i <= KERNELS; i++) values = format("%s, %d", values, i);
-  write_file("k.hip", "template <int N> __global__ void k(int *out) { *out = N; }\n");
-  write_file("m.yaml", format("targets: [gfx90a]\nkernels:\n  k:\n    source: k.hip\n    entry: "
-                              "k<{N}>\n    batch: %d\n    tune: {N: [%s]}\n",
-                              fleets[_i].batch, values));
+  write_family(KERNELS, fleets[_i].batch);
   // Each has identified its toolchain before, or these few CPUs would starve the server.
   KILN("doctor");
   for (int i = 0; i < fleets[_i].clients; i++) RUN("cp", "-r", "cache", format("cache-%d", i));
@@ -97,6 +101,18 @@ START_TEST(clients_with_separate_caches_compile_each_kernel_once) {
     compiles += number_at(counts, "compiled");
   }
   ck_assert_int_eq(compiles, KERNELS);
+}
+END_TEST
+
+// Or a client that looked in between would find that one, and lease the rest under another name.
+START_TEST(the_variant_that_names_a_batchs_lease_is_sent_last) {
+  start_fleet(KILN_LIST("slowlog-log-slower-than 0"));
+  write_family(3, 3);
+  ck_assert_int_eq(KILN("prewarm", "m.yaml").status, 0);
+#define LATEST_KEY(prefix) "--no-raw slowlog get 100 | grep -oPm1 '" prefix "\\K[0-9a-f]{8,}'"
+  const char *leased = ask_server(LATEST_KEY("kiln:1:lease:"));
+  ck_assert_str_ne(leased, "");
+  ck_assert_str_eq(ask_server(LATEST_KEY("kiln:1:")), leased);
 }
 END_TEST
 
@@ -250,6 +266,7 @@ END_TEST
 void tests(TCase *all) {
   ADD(one_machines_compile_is_anothers_hit_unless_its_headers_differ);
   ADD_FOR_EACH(clients_with_separate_caches_compile_each_kernel_once, fleets);
+  ADD(the_variant_that_names_a_batchs_lease_is_sent_last);
   ADD(a_lease_lasts_while_its_holder_compiles_and_lapses_when_it_dies);
   ADD_FOR_EACH(an_entry_that_fails_its_signature_is_never_loaded, forgeries);
   ADD(a_password_is_used_and_shown_nowhere);
