@@ -8,6 +8,7 @@ static pthread_once_t registered = PTHREAD_ONCE_INIT;
 static kiln *open_handles;
 
 static void before_fork(void) {
+  databases_before_fork();
   pthread_mutex_lock(&lock);
   kiln *k = NULL;
   DL_FOREACH(open_handles, k) {
@@ -35,6 +36,7 @@ static void after_fork(bool in_child) {
     pthread_mutex_unlock(&k->recent.lock);
   }
   pthread_mutex_unlock(&lock);
+  databases_after_fork(in_child);
 }
 
 static void after_fork_in_parent(void) { after_fork(false); }

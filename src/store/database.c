@@ -12,18 +12,41 @@
 enum { LOCK_WAIT_MS = 5000, IMPATIENT_SECONDS = 60 };
 static const double glance_trust_seconds = 0.001;
 
+// Shared by those who are inside. They nest, which glibc's default kind allows.
+static pthread_rwlock_t fork_gate = PTHREAD_RWLOCK_INITIALIZER;
+
+void databases_before_fork(void) { pthread_rwlock_wrlock(&fork_gate); }
+
+void databases_after_fork(bool in_child) {
+  // It knows its owner by a thread ID, which is another in the child.
+  if (in_child)
+    pthread_rwlock_init(&fork_gate, NULL);
+  else
+    pthread_rwlock_unlock(&fork_gate);
+}
+
+static void hold_forks(const database *db) {
+  if (!db->of_store) pthread_rwlock_rdlock(&fork_gate);
+}
+
+static void allow_forks(const database *db) {
+  if (!db->of_store) pthread_rwlock_unlock(&fork_gate);
+}
+
 void database_init(database *db, location place, usage_log *usage) {
   *db = (database){.lock = PTHREAD_MUTEX_INITIALIZER, .place = place, .usage = usage};
 }
 
 void database_disconnect(database *db) {
   if (descriptors_are_lost()) return;
+  hold_forks(db);
   for (size_t i = 0; i < STATEMENT_LIMIT; i++) sqlite3_finalize(db->statements[i].prepared);
   memset(db->statements, 0, sizeof db->statements);
   const bool held = db->link.handle && size_signal_hold();
   sqlite3_close(db->link.handle);
   size_signal_release(held);
   db->link.handle = NULL;
+  allow_forks(db);
 }
 
 void database_close(database *db) {
@@ -82,6 +105,7 @@ static bool goes_on_glancing(database *db) {
 }
 
 bool database_enter(database *db, database_use purpose, kiln_error **error) {
+  hold_forks(db);
   pthread_mutex_lock(&db->lock);
   db->error = error;
   if (descriptors_are_lost())
@@ -143,6 +167,7 @@ bool database_leave(database *db) {
   size_signal_release(db->holds_signal);
   db->holds_signal = db->in_glance = false;
   pthread_mutex_unlock(&db->lock);
+  allow_forks(db);
   return succeeded;
 }
 

@@ -13,6 +13,7 @@ typedef struct database {
   pthread_mutex_t lock;
   location place;
   usage_log *usage;
+  bool of_store; // whose lock a fork takes; the rest last for one call, and a fork waits for them
   connection link;
   struct {
     const char *sql;
@@ -60,6 +61,10 @@ void database_disconnect(database *db);
 // The same, but these take the lock.
 void database_close(database *db);
 void database_close_if_free(database *db);
+// Keeps threads out of every database that is not a store's, since SQLite has global locks. Call it
+// before taking any other lock.
+void databases_before_fork(void);
+void databases_after_fork(bool in_child);
 
 // Returns whether it is only a glance, whose misses need a second look.
 bool database_enter(database *db, database_use purpose, kiln_error **error);

@@ -29,6 +29,8 @@ void store_init(store *cache, arena *memory, const kiln_options *options, const 
       (memory_cache){.lock = PTHREAD_MUTEX_INITIALIZER,
                      .limit = options->memory_limit ? options->memory_limit : DEFAULT_MEMORY_LIMIT};
   cache->packs = packs_open(memory, options->packs, &cache->usage);
+  cache->disk.of_store = cache->tunings.of_store = true;
+  EACH(each, cache->packs) each->file.of_store = true;
   remote_init(&cache->fleet, memory, options, &cache->usage);
   if (place.folder && place.problem)
     usage_fault(&cache->usage, KILN_FAULT_NO_FOLDER, place.problem);

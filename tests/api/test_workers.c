@@ -4,14 +4,8 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-static void assert_next_request_works(unsigned value) {
-  ck_assert(code_has_constant(
-      COMPILED(.text = STORE_VALUE, .params = KILN_LIST(format("VALUE=%u", value))), value));
-}
 
 static const struct {
   const char *file, *options[3], *message;
@@ -190,53 +184,6 @@ START_TEST(closed_standard_descriptors_do_no_harm) {
 }
 END_TEST
 
-START_TEST(both_sides_of_a_fork_hit_and_compile) {
-  assert_next_request_works(1000);
-  const pid_t child = check_fork();
-  assert_next_request_works(1000);
-  assert_next_request_works(child ? 2000 : 3000);
-  ck_assert_uint_eq(stats().compiles, 2);
-  if (!child) {
-    kiln_close(handle());
-    _exit(0);
-  }
-  ck_assert_int_eq(wait_for_program(child, NULL), 0);
-  assert_next_request_works(3000);
-  ck_assert_uint_eq(stats().disk_hits, 1);
-}
-END_TEST
-
-static bool opens_and_reads_the_cache(void) {
-  kiln *k = kiln_open(NULL, NULL);
-  const bool read = kiln_get_stats(k, &(kiln_stats){.struct_size = sizeof(kiln_stats)}, NULL);
-  kiln_close(k);
-  return read;
-}
-
-static void *open_and_close(void *stop) {
-  while (!*(atomic_bool *)stop) opens_and_reads_the_cache();
-  return NULL;
-}
-
-START_TEST(a_child_can_use_kiln_though_another_thread_was_closing_a_handle) {
-  atomic_bool stop = false;
-  pthread_t closer;
-  ck_assert(opens_and_reads_the_cache());
-  ck_assert_int_eq(pthread_create(&closer, NULL, open_and_close, &stop), 0);
-  for (int i = 0; i < 300; i++) {
-    usleep(random_below(500));
-    const pid_t child = fork();
-    if (!child) {
-      alarm(60);
-      _exit(!opens_and_reads_the_cache());
-    }
-    ck_assert_int_eq(wait_for_program(child, NULL), 0);
-  }
-  stop = true;
-  pthread_join(closer, NULL);
-}
-END_TEST
-
 START_TEST(an_exit_without_closing_leaves_the_cache_in_one_file) {
   const pid_t child = check_fork();
   if (!child) {
@@ -283,8 +230,4 @@ void tests(TCase *all) {
   ADD(the_application_sees_no_child_and_no_signal);
   ADD(a_worker_holds_none_of_the_applications_descriptors_or_variables);
   ADD(closed_standard_descriptors_do_no_harm);
-  ADD(both_sides_of_a_fork_hit_and_compile);
-  // AddressSanitizer's own allocator is not safe across such a fork.
-  if (!strstr(KILN_SANITIZE_FLAG, "address"))
-    ADD(a_child_can_use_kiln_though_another_thread_was_closing_a_handle);
 }

@@ -62,6 +62,11 @@ const char *refused(kiln_status status, const kiln_request *request) {
 
 void identify_toolchain(void) { kiln_setup_free(kiln_get_setup(handle(), NULL)); }
 
+void assert_next_request_works(unsigned value) {
+  ck_assert(code_has_constant(
+      COMPILED(.text = STORE_VALUE, .params = KILN_LIST(format("VALUE=%u", value))), value));
+}
+
 bool same_bytes(const kiln_code *a, const kiln_code *b) {
   return a->size == b->size && memcmp(a->data, b->data, a->size) == 0;
 }

@@ -33,6 +33,9 @@ const kiln_code *compiled(const kiln_request *request);
 const char *refused(kiln_status status, const kiln_request *request);
 #define REFUSED(status, ...) refused(status, KILN_REQUEST(__VA_ARGS__))
 
+// Compiles STORE_VALUE, and looks for the value in its code.
+void assert_next_request_works(unsigned value);
+
 bool same_bytes(const kiln_code *a, const kiln_code *b);
 // Whether a 32-bit constant is in the instructions.
 bool code_has_constant(const kiln_code *code, uint32_t value);
