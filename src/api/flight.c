@@ -19,8 +19,9 @@ bool flight_count(sweep *state, kiln_progress variant, const kiln_code *code, ki
       : code->origin == KILN_ORIGIN_COMPILED ? &counts->compiled
                                              : &counts->cached);
   if (code && state->options->pack)
-    picks_add(&state->for_pack, &state->k->cache.disk,
-              &(kiln_entry){code->entry->key, variant.kernel, .params = variant.params});
+    picks_add(
+        &state->for_pack, &state->k->cache.disk,
+        &(kiln_entry){code->entry->key, variant.kernel, variant.target, .params = variant.params});
   variant.code = failure ? NULL : code;
   variant.error = failure;
   const bool going = report(state, variant);

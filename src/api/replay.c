@@ -120,7 +120,7 @@ static bool start(sweep *state, replay *self, const pick *chosen, const target *
       *chosen->params ? strings_split(&state->memory, chosen->params, "\n") : (strings){0};
   return flight_count(state,
                       (kiln_progress){.kernel = chosen->kernel,
-                                      .target = wanted ? wanted->id : "",
+                                      .target = wanted ? wanted->id : chosen->target,
                                       .params = strings_list(params)},
                       NULL, failure);
 }

@@ -14,7 +14,8 @@ void picks_add(picks *self, database *from, const kiln_entry *summary) {
   arena *memory = &self->memory;
   PUSH(memory, self->all,
        (pick){from, arena_text(memory, summary->key), arena_text(memory, summary->kernel),
-              strings_join(memory, summary->params, "\n"), summary->size});
+              arena_text(memory, summary->target), strings_join(memory, summary->params, "\n"),
+              summary->size});
 }
 
 typedef struct picking {

@@ -5,7 +5,7 @@
 // An entry to be packed, and the names that it is to be listed under.
 typedef struct pick {
   database *from;
-  const char *key, *kernel, *params; // the last has a line for each
+  const char *key, *kernel, *target, *params; // the last has a line for each
   size_t size;
 } pick;
 

@@ -117,6 +117,7 @@ START_TEST(the_options_of_others_run_only_from_a_pack_that_is_named) {
   assert_contains(refused_them.err, "imported are left out");
   assert_contains(KILN("replay", "-t", "gfx906", "--from", "bare.pack").err,
                   "sources are not stored");
+  assert_contains(KILN("replay", "--from", "bare.pack").err, "gfx90a");
   ck_assert_int_eq(number_at(REPLAY(0, "-t", "gfx908", "--from", "full.pack"), "compiled"), 1);
 }
 END_TEST

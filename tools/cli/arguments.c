@@ -91,25 +91,30 @@ static void reject_option(command *call, int code, const char *argument) {
             call->verb->name));
 }
 
+// All from the program's name on is the program's, and so is the toolchain.
+static bool runs_a_program(const verb *about) { return about->after_dashes && !about->operands[0]; }
+
 void parse_arguments(command *call, const flag *flags) {
   parse_arguments_with(call, flags, (const flag[]){{0}});
 }
 
 void parse_arguments_with(command *call, const flag *flags, const flag *more) {
   bool help = false;
-  const flag common[] = {
-      {"cache", 0, FLAG_TEXT, &call->options.cache_dir, "DIR",
-       "The cache's folder (KILN_CACHE_DIR)"},
+  const flag toolchains[] = {
       {"rocm", 0, FLAG_TEXT, &call->options.rocm, "PREFIX", "The toolchain to use (KILN_ROCM)"},
       {"cuda", 0, FLAG_TEXT, &call->options.cuda, "PREFIX",
        "The toolkit for NVIDIA targets (KILN_CUDA)"},
-      {"json", 0, FLAG_SWITCH, &call->json, NULL, "Print one JSON value"},
-      {"help", 'h', FLAG_SWITCH, &help, NULL, "Print this help"},
       {0}};
+  const flag common[] = {{"cache", 0, FLAG_TEXT, &call->options.cache_dir, "DIR",
+                          "The cache's folder (KILN_CACHE_DIR)"},
+                         {"json", 0, FLAG_SWITCH, &call->json, NULL, "Print one JSON value"},
+                         {"help", 'h', FLAG_SWITCH, &help, NULL, "Print this help"},
+                         {0}};
   // '-' returns operands in order, as code 1; ':' tells a missing value from an unknown option.
   flag_table table = {.letters = "-:"};
   add_flags(&table, flags);
   add_flags(&table, more);
+  if (!runs_a_program(call->verb)) add_flags(&table, toolchains);
   add_flags(&table, common);
   make_room_for_lists(call, &table);
 
@@ -117,8 +122,7 @@ void parse_arguments_with(command *call, const flag *flags, const flag *more) {
        (code = getopt_long(call->argc, call->argv, table.letters, table.long_options, NULL)) != -1;
        at = optind) {
     if (code == '?' || code == ':') reject_option(call, code, call->argv[at]);
-    // A verb that takes only a command line takes all from its first word on.
-    if (code == 1 && call->verb->after_dashes && !call->verb->operands[0]) {
+    if (code == 1 && runs_a_program(call->verb)) {
       optind = at;
       break;
     }

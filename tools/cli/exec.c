@@ -188,8 +188,6 @@ int run_exec(command *call) {
                                        {0}});
   if (!*call->after_dashes)
     return fail(call, EXIT_USAGE, "PROGRAM is missing; see 'kiln exec --help'");
-  if (call->options.rocm || call->options.cuda)
-    return fail(call, EXIT_USAGE, "exec takes no toolchain: the program's own is used");
   pass_on_path("KILN_CACHE_DIR",
                call->options.cache_dir ? call->options.cache_dir : getenv("KILN_CACHE_DIR"));
   reassure_sanitizer();
