@@ -28,15 +28,23 @@ static entry *new_entry(const miss *state, const job *request, bytes record, kil
   return NULL;
 }
 
-static kiln_cause count_miss(kiln *k, const job *request, const toolchain *tools) {
+static kiln_cause cause_in(database *db, kiln *k, const job *request, const toolchain *tools,
+                           bool thorough) {
   kiln_error *error = NULL;
-  comparison *nearest =
-      nearest_find(&k->cache.disk, &k->cache.files, request, tools, false, &error);
+  comparison *nearest = nearest_find(db, &k->cache.files, request, tools, thorough, &error);
   const kiln_cause cause = error ? KILN_CAUSE_FAULT : comparison_cause(nearest);
-  usage_count(&k->cache.usage, COUNTER_MISSES + cause, 1);
   comparison_free(nearest);
   kiln_error_clear(&error);
   return cause;
+}
+
+kiln_cause miss_cause(kiln *k, const job *request, const toolchain *tools) {
+  EACH(each, k->cache.packs) {
+    const kiln_cause cause = cause_in(&each->file, k, request, tools, true);
+    if (cause != KILN_CAUSE_NEW) return cause;
+  }
+  return tools == &no_toolchain ? KILN_CAUSE_NEW
+                                : cause_in(&k->cache.disk, k, request, tools, true);
 }
 
 entry *miss_keep(const miss *state, const job *request, bytes record, kiln_error **error) {
@@ -46,7 +54,8 @@ entry *miss_keep(const miss *state, const job *request, bytes record, kiln_error
   if (!made) return NULL;
   k->counts.compiles++;
   k->counts.compiles_with_prelude += compiled->used_prelude;
-  const kiln_cause cause = count_miss(k, request, state->tools);
+  const kiln_cause cause = cause_in(&k->cache.disk, k, request, state->tools, false);
+  usage_count(&k->cache.usage, COUNTER_MISSES + cause, 1);
   log_at(&k->log, KILN_LOG_INFO, "compiled %s: %s for %s in %.0f ms%s (cause: %s)",
          made->summary.key, request->kernel, request->target.id,
          1e3 * made->summary.compile_seconds, compiled->used_prelude ? ", with a prelude" : "",

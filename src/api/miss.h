@@ -16,6 +16,9 @@ typedef struct miss {
   double seconds;
 } miss;
 
+// By the first pack that has anything like the request, or else by the cache.
+kiln_cause miss_cause(kiln *k, const job *request, const toolchain *tools);
+
 bool miss_compile(miss *state, job *request, kiln_error **error);
 // Makes an entry for a job from the outcome's code and `record`, and stores it. Returns a
 // reference.

@@ -113,8 +113,9 @@ static void refuse_to_compile(kiln_task *task) {
   if (task->found || (task->error && task->tools != &no_toolchain) || task->work.cancelled) return;
   kiln_error_clear(&task->error);
   error_set(&task->error, KILN_ERROR_NOT_FOUND,
-            "it is in no pack or cache, and strict mode forbids compiling it%s",
-            job_is_verbatim(task->request) ? "" : "; 'kiln why' tells the cause");
+            "it is in no pack or cache, and strict mode forbids compiling it (cause: %s)%s",
+            kiln_cause_name(miss_cause(task->k, task->request, task->tools)),
+            job_is_verbatim(task->request) ? "" : "; 'kiln why' tells more");
 }
 
 static void run_task(work *self, worker *assigned) {

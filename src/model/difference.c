@@ -97,7 +97,8 @@ static const char *instances_of(arena *memory, const job *request) {
   return request->instances.count ? strings_join(memory, request->instances.items, "; ") : NULL;
 }
 
-void differences_of_jobs(arena *memory, differences *to, const job *was, const job *now) {
+void differences_of_jobs(arena *memory, differences *to, const job *was, const job *now,
+                         strings variables) {
   compare_assignments(memory, to, KILN_CAUSE_PARAMETER, was->macros, now->macros);
   differences_add(memory, to,
                   (kiln_difference){KILN_CAUSE_PARAMETER, "instance", instances_of(memory, was),
@@ -120,7 +121,7 @@ void differences_of_jobs(arena *memory, differences *to, const job *was, const j
                  KILN_LIST("true", "false", "if-needed"));
   const size_t first_option = to->count;
   compare_options(memory, to, was->options, now->options);
-  compare_assignments(memory, to, KILN_CAUSE_ENVIRONMENT, was->environment, now->environment);
+  compare_assignments(memory, to, KILN_CAUSE_ENVIRONMENT, was->environment, variables);
   for (size_t i = first_option; i < to->count; i++) {
     kiln_difference *each = &to->items[i];
     *each = (kiln_difference){each->cause, with_folders(memory, each->now ? now : NULL, each->name),

@@ -64,16 +64,23 @@ bool job_seal(job *unsealed, kiln_error **error) {
   return arena_check(&unsealed->memory, error);
 }
 
+strings job_portable_variables(arena *memory, strings environment, bool with_folders) {
+  const char *const *folders = KILN_LIST(
+      "CPATH=", "CPLUS_INCLUDE_PATH=", "C_INCLUDE_PATH=", "HIP_PATH=", "LLVM_PATH=", "ROCM_PATH=");
+  strings kept = {0};
+  EACH(variable, environment)
+    if (!text_starts(*variable, "SOURCE_DATE_EPOCH=") &&
+        (with_folders || !text_starts_any(*variable, folders)))
+      PUSH(memory, kept, *variable);
+  return kept;
+}
+
 digest job_portable_hash(const job *request) {
   if (request->identity.size && !request->environment.count) return request->hash;
   job portable = {0};
   memcpy(&portable.language, &request->language,
          offsetof(job, environment) - offsetof(job, language));
-  EACH(variable, request->environment)
-    if (!text_starts_any(*variable,
-                         KILN_LIST("CPATH=", "CPLUS_INCLUDE_PATH=", "C_INCLUDE_PATH=", "HIP_PATH=",
-                                   "LLVM_PATH=", "ROCM_PATH=", "SOURCE_DATE_EPOCH=")))
-      PUSH(&portable.memory, portable.environment, *variable);
+  portable.environment = job_portable_variables(&portable.memory, request->environment, false);
   buffer identity = {0};
   codec io = codec_writer(&identity);
   job_codec_identity(&io, &portable);

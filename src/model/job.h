@@ -102,8 +102,10 @@ void job_release(job *shared);
 // Computes the hashes. Fails if the job's arena ran out.
 bool job_seal(job *unsealed, kiln_error **error);
 
-// What packs are searched by: `hash`, but without the variables that say only where the system's
-// headers lie, or what the date is. Those differ between a build machine and its users.
+// Leaves out what differs between a build machine and its users: the date, and unless
+// `with_folders`, where the system's headers lie.
+strings job_portable_variables(arena *memory, strings environment, bool with_folders);
+// What packs are searched by: `hash`, but with only those variables, and no folders.
 digest job_portable_hash(const job *request);
 
 // The fields that `identity` is made of, without the texts of the files.

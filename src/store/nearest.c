@@ -49,6 +49,16 @@ static void gather_candidates(search *state) {
   database_leave(state->db);
 }
 
+// Returns the request's variables that count.
+static strings judge_as_a_pack_does(const search *state, comparison *made) {
+  job *then = &made->made_for;
+  made->nearest->leniency = pack_leniency(state->tools);
+  then->environment = pack_variables_that_count(&made->memory, then->environment, made->nearest,
+                                                then, state->tools);
+  return pack_variables_that_count(&made->memory, state->request->environment, made->nearest, then,
+                                   state->tools);
+}
+
 // NULL for an entry that is gone or cannot be read.
 static comparison *compare_jobs(search *state, int64_t id) {
   database *db = state->db;
@@ -67,8 +77,9 @@ static comparison *compare_jobs(search *state, int64_t id) {
     return NULL;
   }
   const digest_name toolchain_name = digest_to_name(&state->tools->identity);
-  differences_of_jobs(&made->memory, &made->found, &made->made_for, state->request);
-  if (db->place.kind == LOCATION_PACK) made->nearest->leniency = pack_leniency(state->tools);
+  const strings variables = db->place.kind == LOCATION_PACK ? judge_as_a_pack_does(state, made)
+                                                            : state->request->environment;
+  differences_of_jobs(&made->memory, &made->found, &made->made_for, state->request, variables);
   if (state->tools != &no_toolchain)
     differences_add(&made->memory, &made->found,
                     (kiln_difference){KILN_CAUSE_TOOLCHAIN, "", made->nearest->summary.toolchain,

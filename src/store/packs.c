@@ -37,36 +37,44 @@ static bool searched_past_own_folders(const entry *found, const job *request) {
   return false;
 }
 
-static bool suits(const entry *found, const digest *its_key, const job *request,
+strings pack_variables_that_count(arena *memory, strings environment, const entry *found,
+                                  const job *request, const toolchain *tools) {
+  return job_portable_variables(
+      memory, environment, tools != &no_toolchain && searched_past_own_folders(found, request));
+}
+
+// Call it inside the database.
+static bool suits_environment(database *db, const entry *found, strings environment,
+                              const toolchain *tools) {
+  arena memory = {0};
+  job then = {0};
+  const bool suited =
+      entries_job(db, found->id, &memory, &then) &&
+      strings_equal(pack_variables_that_count(&memory, then.environment, found, &then, tools),
+                    pack_variables_that_count(&memory, environment, found, &then, tools)) &&
+      !memory.failed;
+  arena_free(&memory);
+  return suited;
+}
+
+static bool suits(database *db, const entry *found, const digest *its_key, const job *request,
                   const toolchain *tools, const digest *job_key) {
   if (tools == &no_toolchain || digest_equal(its_key, job_key)) return true;
   const digest_name name = digest_to_name(&tools->identity);
   return text_equal(found->summary.toolchain, name.text) &&
-         !searched_past_own_folders(found, request);
+         (!searched_past_own_folders(found, request) ||
+          suits_environment(db, found, request->environment, tools));
 }
 
 bool pack_entry_suits_environment(pack *self, const char *key, strings environment,
                                   const toolchain *tools, kiln_error **error) {
   database *db = &self->file;
   parcel read;
-  arena memory = {0};
-  job then = {0};
   database_enter(db, DATABASE_READ, error);
-  const int64_t id = entries_by_prefix(db, key);
-  const bool whole = entries_get(db, id, false, &read) && entries_job(db, id, &memory, &then);
-  job now = then;
-  now.environment = environment;
-  bool suited = database_leave(db) && whole;
-  if (suited) {
-    const digest was = job_portable_hash(&then), is = job_portable_hash(&now);
-    suited = digest_equal(&was, &is) &&
-             (tools == &no_toolchain || !searched_past_own_folders(read.value, &then) ||
-              text_equal(strings_join(&memory, then.environment.items, "\n"),
-                         strings_join(&memory, now.environment.items, "\n")));
-  }
+  const bool suited = entries_get(db, entries_by_prefix(db, key), false, &read) &&
+                      suits_environment(db, read.value, environment, tools);
   parcel_free(&read);
-  arena_free(&memory);
-  return suited;
+  return database_leave(db) && suited;
 }
 
 entry *pack_find(pack *self, const job *request, const toolchain *tools, const digest *job_key,
@@ -77,14 +85,13 @@ entry *pack_find(pack *self, const job *request, const toolchain *tools, const d
     digest its_key;
     database_enter(&self->file, DATABASE_READ, &error);
     entry *found = entries_in_pack(&self->file, &lookup, &id, &its_key);
+    const bool suited = found && suits(&self->file, found, &its_key, request, tools, job_key);
     database_leave(&self->file);
     if (error) error_move(fault, error);
     if (!found) continue;
     found->id = 0;
     found->leniency = pack_leniency(tools);
-    if (suits(found, &its_key, request, tools, job_key) &&
-        entry_is_fresh(found, request, known, NULL))
-      return found;
+    if (suited && entry_is_fresh(found, request, known, NULL)) return found;
     entry_release(found);
   }
   return NULL;

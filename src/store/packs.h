@@ -17,6 +17,9 @@ void pack_init(pack *self, arena *memory, const char *path, usage_log *usage);
 // Opens it now.
 bool pack_check(database *file, kiln_error **error);
 leniency pack_leniency(const toolchain *tools);
+// Those in which a request must agree with this entry of a pack.
+strings pack_variables_that_count(arena *memory, strings environment, const entry *found,
+                                  const job *request, const toolchain *tools);
 // Checks the entry whole, and returns whether it would serve its request under these compiler
 // variables.
 bool pack_entry_suits_environment(pack *self, const char *key, strings environment,

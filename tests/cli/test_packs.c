@@ -102,7 +102,8 @@ START_TEST(it_hits_elsewhere_with_the_same_toolchain_or_none_but_not_for_changed
     RUN("sh", "-c", "echo >> \"$0\"", *change);
     setenv("KILN_STRICT", "1", 1);
     assert_contains(text_at(json_from(KILN("compile", SCALE("-D", "N=1000")), 1), "error"),
-                    "strict mode");
+                    format("strict mode forbids compiling it (cause: %s)",
+                           strstr(*change, ".hip") ? "source" : "header"));
     assert_contains(KILN("why", "scale", "--manifest", "tree/m.yaml", "-t", "gfx90a").out,
                     format("%s: was", strrchr(*change, '/') + 1));
     setenv("KILN_STRICT", "0", 1);
@@ -126,13 +127,17 @@ START_TEST(system_headers_are_needed_only_with_a_toolchain) {
   const char *header = format("%s/../elsewhere.h", getenv("TMPDIR"));
   write_file(header, "#define VALUE 1\n");
   write_file("k.hip", format("#include <cstdint>\n#include \"%s\"\n" STORE_VALUE, header));
+  setenv("SOURCE_DATE_EPOCH", "1", 1);
   KILN("compile", "k.hip", "-t", "gfx90a", "--cache", "builder");
+  unsetenv("SOURCE_DATE_EPOCH");
   KILN("export", "k.pack", "--cache", "builder");
   setenv("KILN_PACKS", "k.pack", 1);
   setenv("KILN_STRICT", "yes", 1);
+  assert_contains(KILN("doctor").out, "1 of its 1 ");
   ck_assert_int_eq(KILN("compile", "k.hip", "-t", "gfx90a").status, 0);
   setenv("CPATH", "/could/shadow", 1);
-  ck_assert_int_eq(KILN("compile", "k.hip", "-t", "gfx90a").status, 1);
+  assert_contains(KILN("compile", "k.hip", "-t", "gfx90a").err, "(cause: environment)");
+  assert_lacks(KILN("why", "k.hip", "-t", "gfx90a").out, "SOURCE_DATE_EPOCH");
   setenv("KILN_ROCM", "/nowhere", 1);
   ck_assert_int_eq(KILN("compile", "k.hip", "-t", "gfx90a").status, 0);
   write_file(header, "#define VALUE 2\n");
