@@ -80,7 +80,7 @@ static const struct { int clients, batch; } fleets[] = {{32, 1}, {4, 10}};
 
 START_TEST(clients_with_separate_caches_compile_each_kernel_once) {
   enum { KERNELS = 50 };
-  pid_t clients[32];
+  pid_t clients[32] = {0};
   json_int_t compiles = 0;
   start_fleet(NULL);
   write_family(KERNELS, fleets[_i].batch);
