@@ -6,10 +6,13 @@
 #include <errno.h>
 #include <signal.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 enum { DEFAULT_IDLE_SECONDS = 30, SIZE_LIMIT = 4096, LONGEST_WAIT_SECONDS = 86400 };
 // How long a worker keeps a CPU that another process wants, since a new one is slow to start.
 enum { SLICE_SECONDS = 2 };
+// After pthread_exit in main, an idle worker's thread may be all that keeps the process alive.
+enum { IDLE_SECONDS_WITHOUT_MAIN = 1 };
 
 // Workers are not tied to threads, so that whichever thread wakes can take the warmest.
 typedef struct seat {
@@ -113,12 +116,25 @@ static void run_work(pool *self, work *item, seat *place) {
   place->idle_since = place->process.running ? clock_now() : 0;
 }
 
-// Ends one worker that has idled long enough, or else sleeps until one has or work arrives.
+// proc(5): this link cannot be read once the main thread has ended.
+static bool main_thread_has_ended(void) {
+  char first;
+  return readlink("/proc/self/cwd", &first, 1) < 0 && errno == ENOENT;
+}
+
+static double idle_seconds_left(const pool *self, const seat *place) {
+  const double idled = clock_now() - place->idle_since;
+  return self->closing || (idled >= IDLE_SECONDS_WITHOUT_MAIN && main_thread_has_ended())
+             ? 0
+             : self->idle_seconds - idled;
+}
+
+// Ends one worker that has idled long enough, or else sleeps until one may have or work arrives.
 static void idle(pool *self) {
-  double soonest = self->idle_seconds;
+  double soonest = MIN(self->idle_seconds, IDLE_SECONDS_WITHOUT_MAIN);
   for (seat *each = self->seats; each < self->seats + self->seat_count; each++) {
     if (each->taken || !each->process.running) continue;
-    const double left = self->closing ? 0 : each->idle_since + self->idle_seconds - clock_now();
+    const double left = idle_seconds_left(self, each);
     soonest = MIN(soonest, left);
     if (left > 0) continue;
     each->taken = true;

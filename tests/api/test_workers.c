@@ -113,10 +113,20 @@ START_TEST(an_idle_worker_and_its_thread_end) {
   reopen(KILN_OPTIONS(.idle_seconds = 0.2));
   assert_next_request_works(1000);
   assert_no_worker_or_file_left();
-  // A thread that stayed would keep a program alive that ends with pthread_exit.
   while (strcmp(RUN("ls", format("/proc/%d/task", getpid())).out, format("%d\n", getpid())) != 0)
     usleep(10000);
   assert_next_request_works(1001);
+}
+END_TEST
+
+START_TEST(an_idle_worker_does_not_keep_a_program_whose_main_has_ended) {
+  const pid_t child = fork();
+  if (!child) {
+    reopen(KILN_OPTIONS(.idle_seconds = 1e6));
+    assert_next_request_works(1000);
+    pthread_exit(NULL);
+  }
+  ck_assert_int_eq(wait_for_program(child, NULL), 0);
 }
 END_TEST
 
@@ -226,6 +236,7 @@ void tests(TCase *all) {
     fputs("a_full_disk_under_the_cache_and_tmpdir_costs_only_time: skipped: it cannot mount\n",
           stderr);
   ADD(an_idle_worker_and_its_thread_end);
+  ADD(an_idle_worker_does_not_keep_a_program_whose_main_has_ended);
   ADD(a_busy_worker_ends_with_a_killed_application);
   ADD(the_application_sees_no_child_and_no_signal);
   ADD(a_worker_holds_none_of_the_applications_descriptors_or_variables);
