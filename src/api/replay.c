@@ -101,7 +101,8 @@ static bool start(sweep *state, replay *self, const pick *chosen, const target *
     const target next = wanted ? with_features_of(k, wanted, &request->target) : request->target;
     request->timeout_seconds =
         options->timeout_seconds > 0 ? options->timeout_seconds : DEFAULT_TIMEOUT_SECONDS;
-    if (!retarget_job(request, &next, k->given.rules, &failure) || is_repeat(self, request)) {
+    if (!retarget_job(request, &next, k->given.rules, self->from_pack != NULL, &failure) ||
+        is_repeat(self, request)) {
       job_release(request);
       request = NULL;
     }

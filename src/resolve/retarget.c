@@ -4,14 +4,21 @@
 
 #include <stdlib.h>
 
-static bool locates_toolchain(const char *variable) {
-  return text_starts_any(
-      variable, KILN_LIST("HIP_DEVICE_LIB_PATH=", "HIP_PATH=", "LLVM_PATH=", "ROCM_PATH="));
+typedef struct renewal {
+  job *to;
+  bool from_pack;
+} renewal;
+
+// An upgrade moves the toolchain, and a pack's date is its builder's, not its users'.
+static bool is_renewed(const renewal *self, const char *variable) {
+  return (self->from_pack && text_starts(variable, "SOURCE_DATE_EPOCH=")) ||
+         text_starts_any(
+             variable, KILN_LIST("HIP_DEVICE_LIB_PATH=", "HIP_PATH=", "LLVM_PATH=", "ROCM_PATH="));
 }
 
-static void add_if_it_locates(void *user, const char *variable) {
-  job *to = user;
-  if (locates_toolchain(variable))
+static void add_if_renewed(void *user, const char *variable) {
+  job *to = ((renewal *)user)->to;
+  if (is_renewed(user, variable))
     PUSH(&to->memory, to->environment, arena_text(&to->memory, variable));
 }
 
@@ -19,13 +26,13 @@ static int compare_texts(const void *a, const void *b) {
   return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-// The application's variables stay, but for those that an upgrade changes.
-static void renew_environment(job *to) {
+static void renew_environment(job *to, bool from_pack) {
+  renewal self = {to, from_pack};
   const strings earlier = to->environment;
   to->environment = (strings){0};
   EACH(variable, earlier)
-    if (!locates_toolchain(*variable)) PUSH(&to->memory, to->environment, *variable);
-  options_visit_environment(add_if_it_locates, to);
+    if (!is_renewed(&self, *variable)) PUSH(&to->memory, to->environment, *variable);
+  options_visit_environment(add_if_renewed, &self);
   if (to->environment.count)
     qsort(to->environment.items, to->environment.count, ITEM_SIZE(to->environment), compare_texts);
 }
@@ -69,7 +76,8 @@ static void change_rules(job *to, job *before, job *after, target_rules rules, k
   replace_options(to, before->options, after->options);
 }
 
-bool retarget_job(job *to, const target *gpu, target_rules rules, kiln_error **error) {
+bool retarget_job(job *to, const target *gpu, target_rules rules, bool from_pack,
+                  kiln_error **error) {
   job before = {.language = to->language, .target = to->target};
   job after = {.language = to->language, .target = *gpu};
   if (job_is_verbatim(to))
@@ -80,6 +88,6 @@ bool retarget_job(job *to, const target *gpu, target_rules rules, kiln_error **e
   arena_free(&before.memory);
   arena_free(&after.memory);
   to->target = *gpu;
-  renew_environment(to);
+  renew_environment(to, from_pack);
   return !*error && job_seal(to, error);
 }

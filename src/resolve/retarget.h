@@ -4,4 +4,5 @@
 #include "resolve/target_rules.h"
 
 // Seals the job.
-bool retarget_job(job *to, const target *gpu, target_rules rules, kiln_error **error);
+bool retarget_job(job *to, const target *gpu, target_rules rules, bool from_pack,
+                  kiln_error **error);

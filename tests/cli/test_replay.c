@@ -122,10 +122,25 @@ START_TEST(the_options_of_others_run_only_from_a_pack_that_is_named) {
 }
 END_TEST
 
+START_TEST(the_date_is_the_applications_but_not_a_packs) {
+  write_file("k.hip", "#define VALUE 1\n" STORE_VALUE);
+  setenv("SOURCE_DATE_EPOCH", "1", 1);
+  ck_assert(!KILN("compile", "k.hip", "-t", "gfx90a").status &&
+            !KILN("export", "dated.pack", "--sources").status);
+  unsetenv("SOURCE_DATE_EPOCH");
+  REPLAY(0, "-t", "gfx906");
+  REPLAY(0, "-t", "gfx908", "--from", "dated.pack");
+  ck_assert_int_eq(KILN("compile", "k.hip", "-t", "gfx908", "--strict").status, 0);
+  setenv("SOURCE_DATE_EPOCH", "1", 1);
+  ck_assert_int_eq(KILN("compile", "k.hip", "-t", "gfx906", "--strict").status, 0);
+}
+END_TEST
+
 void tests(TCase *all) {
   ADD_FOR_EACH(the_request_then_hits_for_the_new_target_with_the_same_code, requests);
   ADD(each_target_gets_its_own_rules);
   ADD(entries_of_another_toolchain_are_made_for_this_one);
+  ADD(the_date_is_the_applications_but_not_a_packs);
   ADD(one_failure_does_not_stop_the_rest);
   ADD(the_options_of_others_run_only_from_a_pack_that_is_named);
 }
