@@ -178,9 +178,9 @@ typedef enum kiln_compiler {
   KILN_COMPILER_DEFAULT, /* HIPRTC for HIP (on NVIDIA, NVRTC); else COMgr */
   KILN_COMPILER_HIPRTC,
   KILN_COMPILER_COMGR,
-  /* HIPRTC, given the request as a program would give it: `text`, `name`, `headers`, `target` and
-   * `options` alone, with `entries` as name expressions. No target rules apply, and nothing is
-   * checked of the code. With -fgpu-rdc, that is bitcode from ROCm 5.3 on. */
+  /* HIPRTC, given the request as a program would give it: `text` or `file`, `name`, `headers`,
+   * `target` and `options` alone, with `entries` as name expressions. No target rules apply, and
+   * nothing is checked of the code. With -fgpu-rdc, that is bitcode from ROCm 5.3 on. */
   KILN_COMPILER_VERBATIM
 } kiln_compiler;
 

@@ -36,12 +36,15 @@ static bool refuse(kiln_error **error, const char *what, const char *which) {
               what, which);
 }
 
+static bool has_any(const char *const *list) { return list && *list; }
+
 static bool check_fields(const job *to, const kiln_request *request, kiln_error **error) {
-  if (!request->text || request->params || request->include || request->expect || request->wave ||
-      request->language > KILN_LANGUAGE_HIP || request->dialect == KILN_DIALECT_STANDARD ||
-      request->cu_mode || request->early_inline)
+  if (request->kernel || has_any(request->params) || has_any(request->include) ||
+      has_any(request->expect) || request->wave || request->language > KILN_LANGUAGE_HIP ||
+      request->dialect == KILN_DIALECT_STANDARD || request->cu_mode || request->early_inline)
     return FAIL(error, KILN_ERROR_INPUT,
-                "a verbatim request takes only text, name, headers, target, entries and options");
+                "a verbatim request takes only a source, its name, headers, a target, entries and "
+                "the compiler's own options, -D and -I among them");
   return options_check_platform(to, to->compiler, error);
 }
 
@@ -66,6 +69,16 @@ static const char *printable_name(arena *memory, const char *given) {
   for (char *at = name; *at; at++)
     if ((unsigned char)*at < ' ' || strchr("\"\\?\x7f", *at)) *at = '_';
   return name;
+}
+
+static bool take_source(job *to, const kiln_request *request, kiln_error **error) {
+  const char *name = printable_name(&to->memory, request->name ? request->name : request->file);
+  buffer read = {0};
+  const bool taken = (request->text || file_read(request->file, FILE_SIZE_LIMIT, &read, error)) &&
+                     sources_take_text(&to->memory, &to->source, name,
+                                       request->text ? request->text : buffer_text(&read), error);
+  buffer_free(&read);
+  return taken;
 }
 
 // COMgr puts even an absolute name below its own folder.
@@ -117,9 +130,7 @@ bool verbatim_resolve(job *to, const kiln_request *request, kiln_error **error) 
   to->dialect = KILN_DIALECT_HIPRTC;
   to->early_inline = KILN_INLINE_NEVER;
   PUSH(memory, to->roots, (job_root){options_locate(to, &(job_root){"", ""}, ".").path, ""});
-  if (!check_fields(to, request, error) ||
-      !sources_take_text(memory, &to->source, printable_name(memory, request->name), request->text,
-                         error) ||
+  if (!check_fields(to, request, error) || !take_source(to, request, error) ||
       !take_headers(to, request->headers, error) || !take_options(to, request->options, error))
     return false;
   EACH_LISTED(name, request->entries) PUSH(memory, to->instances, arena_text(memory, *name));

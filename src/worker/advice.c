@@ -88,6 +88,7 @@ static const char *explain_parameter(job *request, const char *first, const char
 
 static const char *explain_system_header(job *request, const char *line) {
   if (!diagnostics_in_system_header(line)) return NULL;
+  if (job_is_verbatim(request)) return FAILURE ": this HIPRTC fails in a system header";
   if (request->dialect == KILN_DIALECT_HIPRTC)
     return FAILURE " in the hiprtc dialect; system headers need auto or standard";
   EACH(header, request->headers)

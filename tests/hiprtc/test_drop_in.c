@@ -248,6 +248,23 @@ START_TEST(a_replay_prewarms_the_program_for_another_target) {
 }
 END_TEST
 
+static const char *why_verbatim(void) {
+  return KILN("why", "store.hip", "--compiler", "verbatim", "-t", "gfx90a", "--", "-DVALUE=1000")
+      .out;
+}
+
+START_TEST(why_can_make_the_programs_request) {
+  compile_value(1000);
+  ck_assert_int_eq(serve_script().misses, 1);
+  write_file("store.hip", STORE_VALUE);
+  assert_contains(why_verbatim(), "hit:");
+  write_file("store.hip", STORE_VALUE "// edited\n");
+  assert_contains(why_verbatim(), "source store.hip: was");
+  assert_contains(KILN("why", "store.hip", "--compiler", "verbatim", "-t", "gfx90a", "-DV=1").err,
+                  "-D and -I among them");
+}
+END_TEST
+
 void tests(TCase *all) {
   ADD(a_hit_loads_no_compiler_and_kiln_uses_the_programs_toolchain);
   ADD(it_serves_linked_programs_and_versioned_symbols);
@@ -261,6 +278,7 @@ void tests(TCase *all) {
   ADD(what_kiln_cannot_serve_goes_to_hiprtc);
   tcase_add_loop_test(all, a_program_that_closes_every_descriptor_keeps_its_files, 0, 2);
   ADD(what_the_compiler_prints_reaches_the_program_unless_it_is_strict);
+  ADD(why_can_make_the_programs_request);
   ADD(exec_is_the_program_in_status_and_output);
   ADD(a_replay_prewarms_the_program_for_another_target);
 }

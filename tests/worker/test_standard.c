@@ -165,6 +165,9 @@ START_TEST(a_failure_names_its_cause) {
       "redefinition");
   assert_contains(REFUSED(KILN_ERROR_COMPILE, .text = WITH_CSTDINT, .dialect = KILN_DIALECT_HIPRTC),
                   "need auto or standard");
+  assert_contains(
+      REFUSED(KILN_ERROR_COMPILE, .text = WITH_CSTDINT, .compiler = KILN_COMPILER_VERBATIM),
+      "this HIPRTC fails in a system header");
   assert_contains(REFUSED(KILN_ERROR_COMPILE, .text = "#include <rocwmma/none.hpp>\n"),
                   "librocwmma-dev");
   assert_contains(REFUSED(KILN_ERROR_COMPILE, .text = "#include <hip/none.h>\n"),

@@ -18,7 +18,8 @@ const char *parse_request(command *call, kiln_request *request) {
           {"include", 'I', FLAG_LIST, &include, "DIR", "A folder of headers; repeat for more"},
           {"entry", 0, FLAG_LIST, &entries, "EXPR",
            "A kernel's name, or an instance: 'gemm<float, 32>'"},
-          {"compiler", 0, FLAG_TEXT, &compiler, "NAME", "For HIP: hiprtc (default) or comgr"},
+          {"compiler", 0, FLAG_TEXT, &compiler, "NAME",
+           "For HIP: hiprtc (default), comgr or verbatim"},
           {"dialect", 0, FLAG_TEXT, &dialect, "NAME",
            "For HIP: auto (default), hiprtc or standard"},
           {"wave", 0, FLAG_TEXT, &wave, "32|64", "The wave size (default: the target's)"},
@@ -40,19 +41,22 @@ const char *parse_request(command *call, kiln_request *request) {
   if (!targets.count)
     exit(fail(call, EXIT_USAGE, "%s needs a --target, such as gfx90a; 'kiln doctor' lists them",
               call->verb->name));
-  *request = *KILN_REQUEST(
-          .kernel = call->options.manifest ? call->operands[0] : NULL,
-          .file = call->options.manifest ? NULL : call->operands[0], .target = targets.items[0],
-          .params = params.items, .entries = entries.count ? entries.items : NULL,
-          .include = include.items, .options = (const char *const *)call->after_dashes,
-          .compiler = parse_choice(call, "--compiler", compiler, KILN_LIST("hiprtc", "comgr")),
-          .dialect =
-              parse_choice(call, "--dialect", dialect, KILN_LIST("auto", "hiprtc", "standard")),
-          .wave = 32 * parse_choice(call, "--wave", wave, KILN_LIST("32", "64")),
-          .cu_mode = parse_choice(call, "--cu-mode", or_true(cu_mode), KILN_LIST("true", "false")),
-          .early_inline = parse_choice(call, "--early-inline", or_true(inlining),
-                                       KILN_LIST("true", "false", "if-needed")),
-          .timeout_seconds = parse_positive(call, "--timeout", timeout, false),
-          .expect = expect.items);
+  *request =
+      *KILN_REQUEST(.kernel = call->options.manifest ? call->operands[0] : NULL,
+                    .file = call->options.manifest ? NULL : call->operands[0],
+                    .target = targets.items[0], .params = params.items,
+                    .entries = entries.count ? entries.items : NULL, .include = include.items,
+                    .options = (const char *const *)call->after_dashes,
+                    .compiler = parse_choice(call, "--compiler", compiler,
+                                             KILN_LIST("hiprtc", "comgr", "verbatim")),
+                    .dialect = parse_choice(call, "--dialect", dialect,
+                                            KILN_LIST("auto", "hiprtc", "standard")),
+                    .wave = 32 * parse_choice(call, "--wave", wave, KILN_LIST("32", "64")),
+                    .cu_mode = parse_choice(call, "--cu-mode", or_true(cu_mode),
+                                            KILN_LIST("true", "false")),
+                    .early_inline = parse_choice(call, "--early-inline", or_true(inlining),
+                                                 KILN_LIST("true", "false", "if-needed")),
+                    .timeout_seconds = parse_positive(call, "--timeout", timeout, false),
+                    .expect = expect.items);
   return output;
 }
