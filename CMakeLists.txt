@@ -1,6 +1,14 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(kiln VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Compiles GPU kernels at run time, caches the code objects and launches them")
+
+# clang is for the fuzzer.
+set(oldest_GNU 16)
+set(oldest_Clang 22)
+if(CMAKE_C_COMPILER_VERSION VERSION_LESS "${oldest_${CMAKE_C_COMPILER_ID}}")
+  message(FATAL_ERROR "kiln needs GCC ${oldest_GNU} or clang ${oldest_Clang}, but ${CMAKE_C_COMPILER} is "
+                      "${CMAKE_C_COMPILER_VERSION}. Set CC to another, and use a new build folder.")
+endif()
 
 option(KILN_TESTS "Build the tests and the benchmark, if Check is installed" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_STATIC_TOOL "Link the tool with static libraries, where there are any" ON)
@@ -13,10 +21,10 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 
 include(GNUInstallDirs)
-include(cmake/embed.cmake)
 include(cmake/package/kiln-functions.cmake)
 
-set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -63,14 +71,9 @@ target_link_libraries(kiln_common PUBLIC PkgConfig::HASHES ${CMAKE_DL_LIBS})
 
 kiln_sources_in(sources src/resolve src/store src/compile src/device src/api src/tune)
 add_library(kiln_core OBJECT ${sources})
-kiln_embed(kiln_core "${PROJECT_SOURCE_DIR}/config/targets.yaml")
-kiln_embed(kiln_core "${PROJECT_SOURCE_DIR}/cache/001-initial.sql")
-kiln_embed(kiln_core "${PROJECT_SOURCE_DIR}/cache/002-eviction.sql")
-kiln_embed(kiln_core "${PROJECT_SOURCE_DIR}/cache/pack.sql")
-kiln_embed(kiln_core "${PROJECT_SOURCE_DIR}/cache/tuning.sql")
 target_link_libraries(kiln_core PUBLIC kiln_common PkgConfig::SQLITE PkgConfig::YAML PkgConfig::HIREDIS
                                        Threads::Threads)
-target_compile_options(kiln_core PRIVATE -fno-plt)
+target_compile_options(kiln_core PRIVATE -fno-plt "--embed-dir=${PROJECT_SOURCE_DIR}")
 target_compile_definitions(
   kiln_core PRIVATE KILN_VERSION="${PROJECT_VERSION}" KILN_MULTIARCH="${CMAKE_LIBRARY_ARCHITECTURE}"
                     KILN_LIBDIR="${CMAKE_INSTALL_LIBDIR}"
@@ -100,9 +103,6 @@ set_target_properties(kiln_static PROPERTIES OUTPUT_NAME kiln EXPORT_NAME static
 # It exports its file hooks, for the compilers that it loads to call.
 kiln_sources_in(sources src/worker)
 add_executable(kiln-worker ${sources})
-foreach(header IN ITEMS standard runtime_macros host_api)
-  kiln_embed(kiln-worker "${PROJECT_SOURCE_DIR}/src/worker/headers/${header}.h")
-endforeach()
 target_link_libraries(kiln-worker PRIVATE kiln_common)
 set_target_properties(kiln-worker PROPERTIES ENABLE_EXPORTS ON EXPORT_NAME worker
                       RUNTIME_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/kiln")

@@ -33,8 +33,9 @@ install_packages() {
 }
 
 build_kiln() {
-  install_packages gcc g++ libc6-dev make cmake pkg-config libsqlite3-dev libyaml-dev nettle-dev \
-    libxxhash-dev libhiredis-dev libjansson-dev uthash-dev check
+  # Debian 12's own GCC and CMake are too old, so those must be on the PATH already.
+  install_packages libc6-dev make pkg-config libsqlite3-dev libyaml-dev nettle-dev libxxhash-dev \
+    libhiredis-dev libjansson-dev uthash-dev check
   cmake -S "$root" -B "$build" --log-level=WARNING "${cmake_options[@]}" >/dev/null
   echo "Building in $build"
   cmake --build "$build" --parallel "$(nproc)" >/dev/null
@@ -42,7 +43,8 @@ build_kiln() {
 
 # The -dev packages bring the libraries, whose names change from release to release.
 install_system_rocm() {
-  install_packages libamdhip64-dev libamd-comgr-dev
+  # g++ brings the standard library's headers that the toolchain's clang looks for.
+  install_packages libamdhip64-dev libamd-comgr-dev g++
   # The standard dialect needs the headers of COMgr's own clang.
   local llvm
   llvm=$(dpkg-query --show --showformat='${Depends}\n' 'libamd-comgr[0-9]*' 2>/dev/null |

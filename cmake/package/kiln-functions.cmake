@@ -1,5 +1,5 @@
 # For the builds of kiln's users. docs/building.md describes these.
-cmake_policy(VERSION 3.21)
+cmake_policy(VERSION 4.4)
 
 macro(_kiln_require function)
   if(DEFINED arg_UNPARSED_ARGUMENTS)

@@ -1,5 +1,5 @@
 # Run by kiln_embed_sources: writes the files that FOLDER/NAME.names lists as a table in C.
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 
 function(add_array symbol digits)
   string(REGEX REPLACE "(..)" "0x\\1," numbers "${digits}")

@@ -31,7 +31,9 @@ template <class Given> kiln_arg describe(const Given &value) {
           static_cast<uint8_t>(type_of<std::remove_cv_t<std::remove_pointer_t<T>>>())};
 }
 
-template <size_t N> struct arguments { kiln_arg items[N + 1]; };
+template <size_t N> struct arguments {
+  kiln_arg items[N + 1];
+};
 
 template <class... T> arguments<sizeof...(T)> list(const T &...values) {
   return {{describe(values)..., {}}};
@@ -53,7 +55,13 @@ template <class... T> arguments<sizeof...(T)> list(const T &...values) {
            KILN_IS_INTEGER_(char, KILN_TYPE_INT8), KILN_IS_INTEGER_(short, KILN_TYPE_INT16),       \
            KILN_IS_INTEGER_(int, KILN_TYPE_INT32), KILN_IS_INTEGER_(long, KILN_TYPE_INT64),        \
            KILN_IS_INTEGER_(long long, KILN_TYPE_INT64), default: KILN_TYPE_OTHER)
-#define KILN_IS_POINTER_(x) (__builtin_classify_type(x) == __builtin_classify_type((void *)0))
+#if __STDC_VERSION__ >= 202311L
+#define KILN_IS_NULLPTR_(x) _Generic((x), nullptr_t: true, default: false)
+#else
+#define KILN_IS_NULLPTR_(x) false
+#endif
+#define KILN_IS_POINTER_(x)                                                                        \
+  (__builtin_classify_type(x) == __builtin_classify_type((void *)0) || KILN_IS_NULLPTR_(x))
 #define KILN_ARG_(x)                                                                               \
   {(__typeof__((void)0, (x))[1]){x}, sizeof(__typeof__((void)0, (x))), KILN_IS_POINTER_(x), KILN_TYPE_OF_(x)}
 /* NOLINTEND(bugprone-macro-parentheses,bugprone-sizeof-expression) */

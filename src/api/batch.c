@@ -23,8 +23,8 @@ static size_t index_of(strings instances, const char *instance) {
 // Returns a job of its own, because the making of a prelude may hold it for longer.
 static job *join(tasks variants) {
   job *joined = job_new();
-  if (!joined) return NULL;
-  buffer encoded = {0};
+  if (!joined) return nullptr;
+  buffer encoded = {};
   codec out = codec_writer(&encoded);
   job_codec(&out, variants.items[0]->request);
   codec in = codec_reader(buffer_finish(&encoded, &joined->memory), &joined->memory);
@@ -37,11 +37,11 @@ static job *join(tasks variants) {
         PUSH(&joined->memory, joined->instances, arena_text(&joined->memory, *instance));
   if (codec_finished(&in)) return joined;
   job_release(joined);
-  return NULL;
+  return nullptr;
 }
 
 static instance_set set_of(arena *memory, const job *joined, const job *variant) {
-  instance_set own = {0};
+  instance_set own = {};
   EACH(instance, variant->instances) PUSH(memory, own, index_of(joined->instances, *instance));
   return own;
 }
@@ -80,26 +80,26 @@ static void keep_all(miss *state, const job *joined, tasks variants) {
 
 // Those that the log does not blame; none if it blames nobody, since then it may be anybody.
 static tasks blameless(arena *memory, const job *joined, tasks variants, const kiln_error *error) {
-  tasks rest = {0};
+  tasks rest = {};
   EACH(variant, variants)
     if (!batch_log_blames(kiln_error_log(error), set_of(memory, joined, (*variant)->request)))
       PUSH(memory, rest, *variant);
-  return rest.count < variants.count ? rest : (tasks){0};
+  return rest.count < variants.count ? rest : (tasks){};
 }
 
 // Returns the variants to try again.
 static tasks compile_together(batch *self, worker *assigned, tasks variants) {
   kiln *k = variants.items[0]->k;
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   job *joined = join(variants);
-  if (!joined) return (tasks){0};
+  if (!joined) return (tasks){};
   miss state = {k,
                 assigned,
                 toolchain_in_worker(k, PLATFORM_AMD, &self->work, assigned, joined, &error),
                 &self->work.cancelled,
                 .use_prelude = true,
                 .among_many = true};
-  tasks again = {0};
+  tasks again = {};
   if (state.tools && miss_compile(&state, joined, &error)) {
     keep_all(&state, joined, variants);
   } else {
@@ -121,7 +121,7 @@ typedef struct gathering {
 
 static bool drop_settled(void *user) {
   gathering *state = user;
-  tasks rest = {0};
+  tasks rest = {};
   EACH(variant, state->missing)
     if (!task_is_settled(*variant)) PUSH(&state->group->memory, rest, *variant);
   state->missing = rest;
@@ -136,7 +136,7 @@ static void run_batch(work *item, worker *assigned) {
   if (turn_take_key(item->turn, &item->key, drop_settled, &state, &item->cancelled)) return;
   EACH(variant, state.missing) turn_try_key(item->turn, &(*variant)->request->hash);
   const kiln_task *first = self->variants.items[0];
-  lease taken = {0};
+  lease taken = {};
   if (!first->tools ||
       !fleet_take_key(first->k, item, first->request, first->tools, &taken, drop_settled, &state))
     for (tasks variants = state.missing; variants.count > 1;)

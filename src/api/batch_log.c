@@ -32,7 +32,7 @@ static bool next_report(report *at) {
                              strlen(ENTRY_POINT_FILE ":"));
   // clang gives a backtrace once for each instance, and the optimiser's reports have none.
   if (named)
-    at->instance = strtoul(named + strlen(ENTRY_POINT_FILE ":"), NULL, 10);
+    at->instance = strtoul(named + strlen(ENTRY_POINT_FILE ":"), nullptr, 10);
   else if (*heading != '/' || line_has(heading, "pass") || line_has(heading, "-Wunused"))
     at->instance = 0;
   return *at->start != '\0';
@@ -52,7 +52,7 @@ bool batch_log_blames(const char *log, instance_set instances) {
 
 const char *batch_log_for(arena *memory, const char *log, instance_set instances) {
   if (!strstr(log, ENTRY_POINT_FILE)) return log;
-  buffer own = {0};
+  buffer own = {};
   for (report at = {.end = log}; next_report(&at);)
     if ((!at.instance && !line_has(at.start, " generated")) || is_about(&at, instances))
       buffer_add(&own, at.start, (size_t)(at.end - at.start));

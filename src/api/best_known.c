@@ -28,13 +28,13 @@ typedef VECTOR(dimension) dimensions;
 
 static const char *given_value(strings size, const char *name) {
   const char *const *given = params_find(size, name, strlen(name));
-  return given ? param_value(*given) : NULL;
+  return given ? param_value(*given) : nullptr;
 }
 
 static dimensions wanted_size(arena *memory, const manifest_kernel *kernel, const job *request,
                               const char *const *size, kiln_error **error) {
   const strings names = launch_spec_scope(memory, &kernel->launch, request->params).arguments;
-  dimensions wanted = {0};
+  dimensions wanted = {};
   const strings values = inputs_check_values(&kernel->launch, size, memory, error);
   for (size_t i = 0; i < names.count && !*error; i++) {
     dimension each = {names.items[i]};
@@ -53,7 +53,7 @@ static double distance(arena *memory, dimensions wanted, const char *size) {
   EACH(each, wanted) {
     const char *text = given_value(stored, each->name);
     const double a = each->value > 1 ? (double)each->value : 1,
-                 given = text ? (double)strtoll(text, NULL, 10) : a, b = given > 1 ? given : 1;
+                 given = text ? (double)strtoll(text, nullptr, 10) : a, b = given > 1 ? given : 1;
     product *= a > b ? a / b : b / a;
   }
   return product;
@@ -69,7 +69,7 @@ static bool agrees(arena *memory, const manifest_kernel *kernel, const trial *ro
 // The nearest size, and there the best place. Of each search only the best is taken.
 static trials choose(arena *memory, const manifest_kernel *kernel, trials found, strings pinned,
                      dimensions size) {
-  trials best = {0};
+  trials best = {};
   double *distances = arena_alloc(memory, found.count * sizeof *distances);
   for (size_t i = 0; distances && i < found.count; i++)
     if (agrees(memory, kernel, &found.items[i], pinned))
@@ -92,7 +92,7 @@ static trials choose(arena *memory, const manifest_kernel *kernel, trials found,
 
 strings pinned_by(arena *memory, const manifest_kernel *kernel, const char *const *params,
                   const job *resolved) {
-  strings given = {0};
+  strings given = {};
   EACH(param, resolved->params)
     EACH_LISTED(asked, params)
       if (identifier_size(*asked) == identifier_size(*param) &&
@@ -105,21 +105,21 @@ trials best_known(kiln *k, const kiln_request *request, const gpu *device, arena
                   kiln_error **error) {
   const manifest_kernel *kernel = request->kernel && k->given.kernels
                                       ? manifest_find(k->given.kernels, request->kernel, error)
-                                      : NULL;
+                                      : nullptr;
   if (!kernel || kernel->first_tuned == kernel->axes.count ||
       !((request->size && *request->size) || k->cache.packs.count ||
         trials_exist(&k->cache.tunings)))
-    return (trials){0};
+    return (trials){};
   kiln_request loose = *request;
   resolve_context any_variant = k->given;
   any_variant.ignores_requirements = true;
   loose.target = device->target.id;
   job *resolved = resolve_request(&loose, &any_variant, error);
-  if (!resolved) return (trials){0};
+  if (!resolved) return (trials){};
   const tuning_problem wanted = problem_of(memory, kernel, resolved, device);
   const strings pinned = pinned_by(memory, kernel, request->params, resolved);
   const dimensions size = wanted_size(memory, kernel, resolved, request->size, error);
-  trials best = {0};
+  trials best = {};
   if (!*error && pinned.count < kernel->axes.count - kernel->first_tuned)
     best = choose(memory, kernel,
                   store_find_trials(&k->cache, &wanted, pinned.count ? UINT32_MAX : 1, memory),

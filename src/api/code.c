@@ -13,7 +13,7 @@ typedef struct code_view {
 
 static void reject_overloaded(arena *memory, const entry *shared, const char *name,
                               kiln_error **error) {
-  strings symbols = {0};
+  strings symbols = {};
   EACH(kernel, shared->kernels)
     if (text_equal(kernel->name, name)) PUSH(memory, symbols, kernel->symbol);
   error_set(error, KILN_ERROR_COMPILE, "'%s' is overloaded; name one of its symbols: %s", name,
@@ -22,7 +22,7 @@ static void reject_overloaded(arena *memory, const entry *shared, const char *na
 
 static void reject_unknown(arena *memory, const entry *shared, const char *name,
                            kiln_error **error) {
-  strings names = {0};
+  strings names = {};
   EACH(kernel, shared->kernels) PUSH(memory, names, kernel->name);
   error_set(error, KILN_ERROR_COMPILE,
             "there is no kernel '%s'%s; the code has %s. An entry point needs its namespace, and a "
@@ -38,14 +38,14 @@ static const kiln_metadata *find_entry_point(arena *memory, const entry *shared,
     if (text_equal(request->instances.items[i], name)) symbol = shared->instance_symbols.items[i];
   EACH(kernel, shared->kernels)
     if (text_equal(kernel->symbol, symbol)) return kernel;
-  const kiln_metadata *found = NULL;
+  const kiln_metadata *found = nullptr;
   EACH(kernel, shared->kernels) {
     if (!text_equal(kernel->name, name + strspn(name, ":"))) continue;
     if (found) reject_overloaded(memory, shared, kernel->name, error);
     found = kernel;
   }
   if (!found) reject_unknown(memory, shared, name, error);
-  return *error ? NULL : found;
+  return *error ? nullptr : found;
 }
 
 static void check_kernel(const entry *shared, const job *request, const kiln_metadata *kernel,
@@ -75,7 +75,7 @@ static void check_kernel(const entry *shared, const job *request, const kiln_met
 
 static void find_entry_points(code_view *view, const job *request, kernel_list all,
                               kiln_error **error) {
-  kernel_list asked = {0};
+  kernel_list asked = {};
   EACH(name, request->entries) {
     const kiln_metadata *kernel =
         find_entry_point(&view->memory, view->shared, request, *name, error);
@@ -94,11 +94,11 @@ const kiln_code *code_new(entry *shared, const job *request, kiln_origin origin,
   code_view *view = arena_new_owner(sizeof *view);
   if (!view) {
     error_set_no_memory(error);
-    return NULL;
+    return nullptr;
   }
   arena *memory = &view->memory;
-  kernel_list kernels = {0};
-  strings files = {0};
+  kernel_list kernels = {};
+  strings files = {};
   EACH(kernel, shared->kernels) PUSH(memory, kernels, kernel);
   EACH(read, shared->inputs)
     if (read->kind == INPUT_FILE) PUSH(memory, files, job_show_paths(request, memory, read->path));
@@ -120,7 +120,7 @@ const kiln_code *code_new(entry *shared, const job *request, kiln_origin origin,
   if (request) find_entry_points(view, request, kernels, error);
   if (arena_check(memory, error) && !*error) return &view->code;
   kiln_code_free(&view->code);
-  return NULL;
+  return nullptr;
 }
 
 entry *code_entry(const kiln_code *code) { return OWNER_OF(code, code_view, code)->shared; }

@@ -7,7 +7,7 @@
 
 static void leave_shortcut(kiln_task *task, bytes fingerprint, bool source_is_file,
                            evidence *seen) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   if (evidence_add_job(seen, task->request, source_is_file)) {
     const kiln_code *code = code_new(task->found, task->request, KILN_ORIGIN_MEMORY, &error);
     if (code)
@@ -19,13 +19,14 @@ static void leave_shortcut(kiln_task *task, bytes fingerprint, bool source_is_fi
 // Returns the code if there is a shortcut to it, and otherwise starts a task.
 static const kiln_code *ask(kiln *k, const kiln_request *request, task_mode mode, kiln_task **task,
                             kiln_error **error) {
-  kiln_request ours = {0};
-  if (!handle_copy_struct(&ours, sizeof ours, request, "kiln_request", error)) return NULL;
-  buffer fingerprint = {0};
-  fingerprint_request(&ours, NULL, NULL, &fingerprint);
-  const kiln_code *code = fingerprint.size ? shortcuts_find(k, buffer_bytes(&fingerprint)) : NULL;
+  kiln_request ours = {};
+  if (!handle_copy_struct(&ours, sizeof ours, request, "kiln_request", error)) return nullptr;
+  buffer fingerprint = {};
+  fingerprint_request(&ours, nullptr, nullptr, &fingerprint);
+  const kiln_code *code =
+      fingerprint.size ? shortcuts_find(k, buffer_bytes(&fingerprint)) : nullptr;
   if (!code) {
-    evidence seen = {0};
+    evidence seen = {};
     *task = task_start(k, &ours, (task_plan){mode, .seen = &seen}, error);
     if (seen.complete && fingerprint.size)
       leave_shortcut(*task, buffer_bytes(&fingerprint), !ours.text, &seen);
@@ -37,9 +38,9 @@ static const kiln_code *ask(kiln *k, const kiln_request *request, task_mode mode
 }
 
 static kiln_task *start(kiln *k, const kiln_request *request, task_mode mode, kiln_error **error) {
-  if (!handle_is_usable(k, error)) return NULL;
-  kiln_error *cause = NULL;
-  kiln_task *task = NULL;
+  if (!handle_is_usable(k, error)) return nullptr;
+  kiln_error *cause = nullptr;
+  kiln_task *task = nullptr;
   const kiln_code *code = ask(k, request, mode, &task, &cause);
   if (code) task = task_with_code(code, &cause);
   error_move(error, cause);
@@ -54,13 +55,13 @@ const kiln_code *kiln_task_wait(kiln_task *task, kiln_error **error) {
   if (task && !(error && *error)) return task_finish(task, error);
   kiln_task_cancel(task);
   if (error) error_set(error, KILN_ERROR_INPUT, "the task is NULL");
-  return NULL;
+  return nullptr;
 }
 
 const kiln_code *kiln_compile(kiln *k, const kiln_request *request, kiln_error **error) {
-  if (!handle_is_usable(k, error)) return NULL;
-  kiln_error *cause = NULL;
-  kiln_task *task = NULL;
+  if (!handle_is_usable(k, error)) return nullptr;
+  kiln_error *cause = nullptr;
+  kiln_task *task = nullptr;
   const kiln_code *code = ask(k, request, TASK_ALONE, &task, &cause);
   if (task) code = task_finish(task, &cause);
   if (cause) error_move(error, cause);
@@ -73,7 +74,7 @@ size_t kiln_compile_many(kiln *k, const kiln_request *requests, size_t count,
   for (size_t i = 0; i < count; i++) {
     // The array's stride is that of the caller's header.
     const void *request = (const char *)requests + i * requests->struct_size;
-    results[i] = (kiln_result){0};
+    results[i] = (kiln_result){};
     if (tasks)
       tasks[i] = start(k, request, count > 1 ? TASK_AMONG_MANY : TASK_ALONE, &results[i].error);
     else

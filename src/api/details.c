@@ -19,20 +19,20 @@ static void add_source(kiln *k, sources_view *view, const char *name, const dige
                        bool is_system, kiln_error **error) {
   const digest_name hash = digest_to_name(content);
   const bytes text =
-      is_system ? (bytes){0} : store_find_source(&k->cache, content, &view->memory, error);
+      is_system ? (bytes){} : store_find_source(&k->cache, content, &view->memory, error);
   PUSH(&view->memory, view->files,
        (kiln_source){arena_text(&view->memory, name), arena_text(&view->memory, hash.text),
                      text.data, text.size});
 }
 
 static void read_sources(kiln *k, const entry *shared, sources_view *view, kiln_error **error) {
-  job made_for = {0};
+  job made_for = {};
   if (!store_find_job(&k->cache, shared->summary.key, &view->memory, &made_for, error)) return;
   add_source(k, view, made_for.source.name, &made_for.source.content, false, error);
   EACH(header, made_for.headers) add_source(k, view, header->name, &header->content, false, error);
   EACH(read, shared->inputs)
     if (read->kind == INPUT_FILE)
-      add_source(k, view, job_show_paths(NULL, &view->memory, read->path), &read->content,
+      add_source(k, view, job_show_paths(nullptr, &view->memory, read->path), &read->content,
                  !input_is_users(read), error);
   view->sources = (kiln_sources){view->files.items, view->files.count};
 }
@@ -40,19 +40,19 @@ static void read_sources(kiln *k, const entry *shared, sources_view *view, kiln_
 static bool is_usable(const kiln *k, const kiln_code *code, kiln_error **error) {
   if (!handle_is_usable(k, error)) return false;
   if (!code && error) error_set(error, KILN_ERROR_INPUT, "the code is NULL");
-  return code != NULL;
+  return code != nullptr;
 }
 
 const kiln_sources *kiln_get_sources(kiln *k, const kiln_code *code, kiln_error **error) {
-  if (!is_usable(k, code, error)) return NULL;
-  kiln_error *cause = NULL;
+  if (!is_usable(k, code, error)) return nullptr;
+  kiln_error *cause = nullptr;
   sources_view *view = arena_new_owner(sizeof *view);
   if (view) read_sources(k, code_entry(code), view, &cause);
   if (view && arena_check(&view->memory, &cause) && !cause) return &view->sources;
   if (view) arena_free(&view->memory);
   error_set_no_memory(&cause);
   error_move(error, cause);
-  return NULL;
+  return nullptr;
 }
 
 void kiln_sources_free(const kiln_sources *sources) {
@@ -71,9 +71,9 @@ typedef struct disassembling {
 static void run_disassembling(work *self, worker *assigned) {
   disassembling *state = (disassembling *)self;
   const toolchain *tools =
-      toolchain_in_worker(state->k, PLATFORM_AMD, self, assigned, NULL, &state->error);
+      toolchain_in_worker(state->k, PLATFORM_AMD, self, assigned, nullptr, &state->error);
   if (!tools || !toolchain_check_target(tools, &state->built_for, &state->error)) return;
-  arena memory = {0};
+  arena memory = {};
   targeted_code wanted = {state->built_for.id, {state->code->data, state->code->size}};
   // The code of a batch has other entries' kernels too, but never calls.
   for (size_t i = 0; !state->code->calls && i < state->code->kernel_count; i++)
@@ -85,7 +85,7 @@ static void run_disassembling(work *self, worker *assigned) {
 }
 
 char *kiln_disassemble(kiln *k, const kiln_code *code, kiln_error **error) {
-  if (!is_usable(k, code, error)) return NULL;
+  if (!is_usable(k, code, error)) return nullptr;
   disassembling state = {.work.run = run_disassembling, .k = k, .code = code};
   if (target_parse(code->entry->target, &state.built_for, &state.error) &&
       state.built_for.platform != PLATFORM_AMD)
@@ -101,7 +101,7 @@ char *kiln_disassemble(kiln *k, const kiln_code *code, kiln_error **error) {
 kiln_occupancy kiln_estimate_occupancy(const kiln_code *code, const kiln_metadata *kernel,
                                        unsigned block_threads) {
   target built_for;
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   const bool known = code && kernel && target_parse(code->entry->target, &built_for, &error);
   kiln_error_clear(&error);
   return known ? occupancy_of(&built_for, kernel, block_threads,

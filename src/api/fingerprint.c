@@ -15,7 +15,7 @@ static void add_text(buffer *out, const char *text) {
 
 static void add_list(buffer *out, const char *const *list) {
   EACH_LISTED(item, list) add_text(out, *item);
-  add_text(out, NULL);
+  add_text(out, nullptr);
 }
 
 // This never leaves the process, where 128 bits of XXH3 are enough.
@@ -29,7 +29,7 @@ static void add_variable(void *user, const char *variable) { add_text(user, vari
 void fingerprint_request(const kiln_request *request, const gpu *device, const toolchain *tools,
                          buffer *out) {
   if (!(request->timeout_seconds >= 0)) return;
-  const uint64_t numbers[] = {(uintptr_t)device, (uintptr_t)tools,  request->text != NULL,
+  const uint64_t numbers[] = {(uintptr_t)device, (uintptr_t)tools,  request->text != nullptr,
                               request->language, request->compiler, request->dialect,
                               request->wave,     request->cu_mode,  request->early_inline};
   buffer_add(out, numbers, sizeof numbers);
@@ -43,7 +43,7 @@ void fingerprint_request(const kiln_request *request, const gpu *device, const t
     if (!header->text) out->failed = true;
     if (header->text) add_content(out, header->text);
   }
-  add_text(out, NULL);
+  add_text(out, nullptr);
   add_list(out, request->params);
   add_list(out, request->entries);
   add_list(out, request->include);

@@ -22,7 +22,7 @@ bool flight_count(sweep *state, kiln_progress variant, const kiln_code *code, ki
     picks_add(
         &state->for_pack, &state->k->cache.disk,
         &(kiln_entry){code->entry->key, variant.kernel, variant.target, .params = variant.params});
-  variant.code = failure ? NULL : code;
+  variant.code = failure ? nullptr : code;
   variant.error = failure;
   const bool going = report(state, variant);
   kiln_code_free(code);
@@ -32,11 +32,11 @@ bool flight_count(sweep *state, kiln_progress variant, const kiln_code *code, ki
 
 static bool finish_task(sweep *state, kiln_task *task) {
   job *request = job_retain(task->request);
-  kiln_error *failure = NULL;
+  kiln_error *failure = nullptr;
   const kiln_code *code = task_finish(task, &failure);
   const manifest_kernel *declared =
       code && state->kernel ? manifest_find(state->k->given.kernels, request->kernel, &failure)
-                            : NULL;
+                            : nullptr;
   if (declared && code->entry_count)
     launch_spec_check(&declared->launch, request->params, code->entries[0], &failure);
   const bool going = flight_count(state,
@@ -97,7 +97,7 @@ static bool collect(sweep *state) {
 static bool wait_until_at_most(sweep *state, size_t most) {
   while (!*state->error && count_in_flight(state) > most) {
     pool_wait_for_any(&state->k->workers, &state->work_seen, tick_seconds);
-    if (!collect(state) && !*state->error) report(state, (kiln_progress){0});
+    if (!collect(state) && !*state->error) report(state, (kiln_progress){});
   }
   return !*state->error;
 }
@@ -105,8 +105,8 @@ static bool wait_until_at_most(sweep *state, size_t most) {
 bool flight_end_gathering(sweep *state) {
   batch *group = state->gathering;
   job_release(state->first);
-  state->first = NULL;
-  state->gathering = NULL;
+  state->first = nullptr;
+  state->gathering = nullptr;
   state->gathered = 0;
   if (!group || group->variants.count < 2 || *state->error) return dissolve(state, group);
   group->work.key = group->variants.items[0]->request->hash;
@@ -128,7 +128,7 @@ static bool gather(sweep *state, kiln_task *task) {
   if (!state->first) state->first = job_retain(task->request);
   const bool missed = !task->found && !task->error;
   if (missed && !state->gathering) state->gathering = batch_new();
-  batch *group = missed ? state->gathering : NULL;
+  batch *group = missed ? state->gathering : nullptr;
   const size_t before = group ? group->variants.count : 0;
   if (group) PUSH(&group->memory, group->variants, task);
   if ((!group || group->variants.count == before) && !settle(state, task)) return false;
@@ -155,20 +155,20 @@ static void cancel_the_rest(sweep *state) {
 
 kiln_counts flight_run(kiln *k, const kiln_prewarm_options *options,
                        void (*feed)(sweep *state, void *user), void *user, kiln_error **error) {
-  if (!handle_is_usable(k, error)) return (kiln_counts){0};
-  kiln_error *cause = NULL;
-  kiln_prewarm_options ours = {0};
+  if (!handle_is_usable(k, error)) return (kiln_counts){};
+  kiln_error *cause = nullptr;
+  kiln_prewarm_options ours = {};
   sweep state = {.k = k, .options = &ours, .error = &cause};
   const uint64_t evictions = usage_own(&k->cache.usage).of[COUNTER_EVICTIONS];
   if (handle_copy_struct(&ours, sizeof ours, options, "kiln_prewarm_options", &cause)) {
-    if (ours.targets && !*ours.targets) ours.targets = NULL;
+    if (ours.targets && !*ours.targets) ours.targets = nullptr;
     if (sweep_prepare(&state)) feed(&state, user);
   }
   cancel_the_rest(&state);
   handle_warn_of_evictions(k, evictions);
   if (ours.pack && !cause && !ours.dry_run && !state.counts.failed) {
     state.for_pack.winners =
-        store_find_trials(&k->cache, &(tuning_problem){0}, 1, &state.for_pack.memory);
+        store_find_trials(&k->cache, &(tuning_problem){}, 1, &state.for_pack.memory);
     pack_write(ours.pack, &state.for_pack, ours.pack_sources, &cause);
   }
   arena_free(&state.for_pack.memory);

@@ -10,7 +10,7 @@ static kiln *open_handles;
 static void before_fork(void) {
   databases_before_fork();
   pthread_mutex_lock(&lock);
-  kiln *k = NULL;
+  kiln *k = nullptr;
   DL_FOREACH(open_handles, k) {
     pthread_mutex_lock(&k->recent.lock);
     shortcuts_lock(&k->shortcuts);
@@ -21,7 +21,7 @@ static void before_fork(void) {
 }
 
 static void after_fork(bool in_child) {
-  kiln *k = NULL;
+  kiln *k = nullptr;
   DL_FOREACH(open_handles, k) {
     store_after_fork(&k->cache, in_child);
     pool_after_fork(&k->workers, in_child);
@@ -48,9 +48,9 @@ static void after_fork_in_child(void) {
 
 // Many programs exit without closing their handle. What they hit would look unused, and each later
 // process would have to read through the database's log.
-__attribute__((destructor)) static void tidy_at_exit(void) {
+[[gnu::destructor]] static void tidy_at_exit(void) {
   if (pthread_mutex_trylock(&lock) != 0) return;
-  kiln *k = NULL;
+  kiln *k = nullptr;
   DL_FOREACH(open_handles, k) store_at_exit(&k->cache);
   pthread_mutex_unlock(&lock);
 }

@@ -23,14 +23,14 @@ static kiln_task *find_cached(kiln *k, const kiln_request *request, const gpu *d
     stated |= (unsigned)(device->target.features[i] != 0) << i;
   for (unsigned kept = 0; stated && kept <= stated; kept++) {
     if (kept & ~stated) continue;
-    kiln_error *error = NULL;
+    kiln_error *error = nullptr;
     const target looser = target_with_features(&device->target, kept);
     kiln_task *task = ask(k, *request, looser.id, TASK_LOOK_ONLY, &error);
     kiln_error_clear(&error);
     if (task && task->found && target_serves(&task->request->target, &device->target)) return task;
     kiln_task_cancel(task);
   }
-  return NULL;
+  return nullptr;
 }
 
 static bool check_serves(const target *built, const gpu *device, kiln_error **error) {
@@ -44,8 +44,8 @@ static kiln_task *find_code(kiln *k, const kiln_request *request, const gpu *dev
   target asked = device->target;
   if (request->target &&
       !(target_parse(request->target, &asked, error) && check_serves(&asked, device, error)))
-    return NULL;
-  kiln_task *task = request->target ? NULL : find_cached(k, request, device);
+    return nullptr;
+  kiln_task *task = request->target ? nullptr : find_cached(k, request, device);
   return task ? task : ask(k, *request, asked.id, TASK_ALONE, error);
 }
 
@@ -53,16 +53,16 @@ static kiln_task *find_code(kiln *k, const kiln_request *request, const gpu *dev
 static kiln_kernel *prepare(kiln *k, const kiln_request *request, const gpu *device,
                             bytes *fingerprint, kiln_error **error) {
   kiln_task *task = find_code(k, request, device, error);
-  if (!task) return NULL;
+  if (!task) return nullptr;
   job *resolved = job_retain(task->request);
-  if (!task->found || !fingerprint_suffices(resolved, task->found)) *fingerprint = (bytes){0};
+  if (!task->found || !fingerprint_suffices(resolved, task->found)) *fingerprint = (bytes){};
   const kiln_code *code = task_finish(task, error);
-  kiln_kernel *wanted = NULL;
+  kiln_kernel *wanted = nullptr;
   // A manifest may have added features.
   if (code && check_serves(&resolved->target, device, error))
     wanted = kernel_new(
         k, device, code, resolved,
-        request->kernel ? manifest_find(k->given.kernels, request->kernel, error) : NULL, error);
+        request->kernel ? manifest_find(k->given.kernels, request->kernel, error) : nullptr, error);
   else
     kiln_code_free(code);
   job_release(resolved);
@@ -72,13 +72,13 @@ static kiln_kernel *prepare(kiln *k, const kiln_request *request, const gpu *dev
 // NULL if the result no longer holds, for whatever reason: the default is always there to turn to.
 static kiln_kernel *load_tuned(kiln *k, kiln_request request, const trial *best, const gpu *device,
                                bytes *fingerprint) {
-  arena memory = {0};
-  kiln_error *error = NULL;
+  arena memory = {};
+  kiln_error *error = nullptr;
   strings params = variant_params(&memory, best->result.variant);
   strings_add_all(&memory, &params, request.params);
   request.params = params.items;
-  kiln_kernel *wanted = memory.failed ? NULL : prepare(k, &request, device, fingerprint, &error),
-              *loaded = NULL;
+  kiln_kernel *wanted = memory.failed ? nullptr : prepare(k, &request, device, fingerprint, &error),
+              *loaded = nullptr;
   if (wanted && text_equal(wanted->sources.text, best->sources)) {
     kernel_mark_tuned(wanted, best->of.size);
     loaded = kernel_table_load(&k->loaded, wanted, *fingerprint, &error);
@@ -95,27 +95,27 @@ static kiln_kernel *load_tuned(kiln *k, kiln_request request, const trial *best,
 
 static kiln_kernel *load(kiln *k, const kiln_request *request, const gpu *device, bytes fingerprint,
                          kiln_error **error) {
-  arena memory = {0};
-  kiln_kernel *kernel = NULL;
+  arena memory = {};
+  kiln_kernel *kernel = nullptr;
   const trials best = best_known(k, request, device, &memory, error);
   EACH(each, best)
     if (!kernel) kernel = load_tuned(k, *request, each, device, &fingerprint);
   arena_free(&memory);
   if (kernel || *error) return kernel;
   kernel = prepare(k, request, device, &fingerprint, error);
-  return kernel ? kernel_table_load(&k->loaded, kernel, fingerprint, error) : NULL;
+  return kernel ? kernel_table_load(&k->loaded, kernel, fingerprint, error) : nullptr;
 }
 
 kiln_kernel *kiln_get(kiln *k, const kiln_request *request, kiln_error **error) {
-  if (!handle_is_usable(k, error)) return NULL;
-  kiln_error *cause = NULL;
-  kiln_request ours = {0};
-  kiln_kernel *kernel = NULL;
+  if (!handle_is_usable(k, error)) return nullptr;
+  kiln_error *cause = nullptr;
+  kiln_request ours = {};
+  kiln_kernel *kernel = nullptr;
   const gpu *device = handle_copy_struct(&ours, sizeof ours, request, "kiln_request", &cause)
                           ? gpus_current(k, &cause)
-                          : NULL;
+                          : nullptr;
   if (device) {
-    buffer fingerprint = {0};
+    buffer fingerprint = {};
     const double now = clock_now();
     const toolchain *tools = toolchain_lately(k, device->target.platform, now);
     if (tools) fingerprint_request(&ours, device, tools, &fingerprint);
@@ -136,9 +136,9 @@ void kiln_release(kiln_kernel *kernel) {
 }
 
 const kiln_code *kiln_kernel_code(const kiln_kernel *kernel) {
-  return kernel ? kernel->code : NULL;
+  return kernel ? kernel->code : nullptr;
 }
 
 const kiln_choice *kiln_kernel_choice(const kiln_kernel *kernel) {
-  return kernel ? &kernel->choice : NULL;
+  return kernel ? &kernel->choice : nullptr;
 }

@@ -5,12 +5,12 @@ void gpus_init(gpus *all) { *all = (gpus){.lock = PTHREAD_MUTEX_INITIALIZER}; }
 void gpus_free(gpus *all) { arena_free(&all->memory); }
 
 static void load_runtime(kiln *k, kiln_error **error) {
-  kiln_error *without_rocm = NULL;
+  kiln_error *without_rocm = nullptr;
   const toolchain_site *site = toolchain_find_site(k, PLATFORM_AMD, &without_rocm);
   kiln_error_clear(&without_rocm);
-  arena scratch = {0};
+  arena scratch = {};
   runtime loaded;
-  if (runtime_load(&loaded, site ? path_folder(&scratch, site->hiprtc) : NULL, error)) {
+  if (runtime_load(&loaded, site ? path_folder(&scratch, site->hiprtc) : nullptr, error)) {
     runtime *kept = arena_alloc(&k->gpus.memory, sizeof *kept);
     if (kept)
       k->gpus.api = memcpy(kept, &loaded, sizeof loaded);
@@ -38,7 +38,7 @@ static gpu *find_known(gpus *all, uintptr_t context) {
 static gpu *add_known(gpus *all, uintptr_t context, kiln_error **error) {
   gpu *device = arena_alloc(&all->memory, sizeof *device);
   if (!device) error_set_no_memory(error);
-  if (!device || !gpu_describe(device, all->api, context, error)) return NULL;
+  if (!device || !gpu_describe(device, all->api, context, error)) return nullptr;
   device->next = all->known;
   all->known = device;
   return device;

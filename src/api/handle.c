@@ -11,7 +11,7 @@ const char *kiln_version(void) { return KILN_VERSION; }
 bool handle_is_usable(const kiln *k, kiln_error **error) {
   if (error && *error) return false;
   if (!k && error) error_set(error, KILN_ERROR_INPUT, "the kiln handle is NULL");
-  return k != NULL;
+  return k != nullptr;
 }
 
 void handle_count_hit(kiln *k, entry *found, kiln_origin origin, double now) {
@@ -41,7 +41,7 @@ static const char *given_or_from(const char *given, const char *variable) {
 }
 
 static uint64_t given_size_or_from(kiln *k, uint64_t given, const char *variable) {
-  const char *text = given ? NULL : environment_value(variable);
+  const char *text = given ? nullptr : environment_value(variable);
   if (text && !(kiln_parse_size(text, &given) && given))
     log_at(&k->log, KILN_LOG_WARNING, "%s is '%s'; it takes a size above 0, such as 500M or 8G",
            variable, text);
@@ -56,8 +56,8 @@ static bool set_up(kiln *k, kiln_options *options, kiln_error **error) {
   k->recent.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
   k->given.recent = &k->recent;
   k->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-  k->toolchains[PLATFORM_AMD].prefix = prefix ? path_absolute(memory, prefix) : NULL;
-  k->toolchains[PLATFORM_NVIDIA].prefix = cuda ? path_absolute(memory, cuda) : NULL;
+  k->toolchains[PLATFORM_AMD].prefix = prefix ? path_absolute(memory, prefix) : nullptr;
+  k->toolchains[PLATFORM_NVIDIA].prefix = cuda ? path_absolute(memory, cuda) : nullptr;
   gpus_init(&k->gpus);
   kernel_table_init(&k->loaded, options->kernel_limit);
   k->worker_program = discover_worker(memory);
@@ -81,9 +81,9 @@ static bool set_up(kiln *k, kiln_options *options, kiln_error **error) {
 }
 
 kiln *kiln_open(const kiln_options *options, kiln_error **error) {
-  if (error && *error) return NULL;
-  kiln_error *cause = NULL;
-  kiln_options ours = {0};
+  if (error && *error) return nullptr;
+  kiln_error *cause = nullptr;
+  kiln_options ours = {};
   kiln *k = arena_new_owner(sizeof *k);
   if (!k) error_set_no_memory(&cause);
   if (k && handle_copy_struct(&ours, sizeof ours, options, "kiln_options", &cause) &&
@@ -93,7 +93,7 @@ kiln *kiln_open(const kiln_options *options, kiln_error **error) {
   }
   if (k) arena_free(&k->memory);
   error_move(error, cause);
-  return NULL;
+  return nullptr;
 }
 
 void kiln_close(kiln *k) {

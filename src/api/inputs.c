@@ -2,6 +2,7 @@
 
 #include "resolve/params.h"
 
+#include <stdckdint.h>
 #include <sys/param.h>
 
 enum { PATTERN_SIZE = 1 << 20 };
@@ -65,16 +66,16 @@ size_t inputs_buffer_size(const kiln_kernel *kernel, const declared_arg *declare
   const char *text = declared->length;
   uint64_t length = 0;
   size_t size = 0;
-  arena memory = {0};
+  arena memory = {};
   if (!text || !type.size)
     error_set(error, KILN_ERROR_INPUT, "declare it as 'TYPE %s[LENGTH]', with a type of numbers",
               declared->name);
   const formulas parsed =
-      *error ? (formulas){0}
+      *error ? (formulas){}
              : launch_spec_parse(&memory, (strings){&text, 1}, &kernel->names, error);
   if (!*error) launch_spec_extents(parsed, numbers, &length, error);
   arena_free(&memory);
-  return __builtin_mul_overflow(length, type.size, &size) ? SIZE_MAX : size;
+  return ckd_mul(&size, length, type.size) ? SIZE_MAX : size;
 }
 
 static void make_buffer(made_inputs *state, const declared_arg *declared, const int64_t *numbers,
@@ -94,7 +95,7 @@ static void make_buffer(made_inputs *state, const declared_arg *declared, const 
 
 strings inputs_check_values(const launch_spec *spec, const char *const *values, arena *memory,
                             kiln_error **error) {
-  strings given = {0}, scalars = {0};
+  strings given = {}, scalars = {};
   EACH(declared, spec->args)
     if (!declared->is_pointer) PUSH(memory, scalars, declared->name);
   EACH_LISTED(value, values) {

@@ -9,7 +9,7 @@
 #include <sys/param.h>
 
 static void pass_on(const kiln *k, kiln_error **error, kiln_error *cause) {
-  kiln_error *advised = NULL;
+  kiln_error *advised = nullptr;
   const kiln_fault fault = fault_of(cause);
   if (k->cache.disk.place.kind == LOCATION_CACHE &&
       (fault == KILN_FAULT_DAMAGED_FILE || fault == KILN_FAULT_DAMAGED_ENTRY))
@@ -27,8 +27,8 @@ bool kiln_select(kiln *k, const kiln_filter *filter,
                  bool (*visit)(void *user, const kiln_entry *entry), void *user,
                  kiln_error **error) {
   if (!handle_is_usable(k, error)) return false;
-  kiln_error *cause = NULL;
-  kiln_filter ours = {0};
+  kiln_error *cause = nullptr;
+  kiln_filter ours = {};
   target scratch;
   store_catch_up(&k->cache);
   const bool listed = handle_take_filter(&ours, filter, &scratch, &cause) &&
@@ -39,20 +39,20 @@ bool kiln_select(kiln *k, const kiln_filter *filter,
 
 bool kiln_list(kiln *k, bool (*visit)(void *user, const kiln_entry *entry), void *user,
                kiln_error **error) {
-  return kiln_select(k, NULL, visit, user, error);
+  return kiln_select(k, nullptr, visit, user, error);
 }
 
 const kiln_code *kiln_find(kiln *k, const char *key, kiln_error **error) {
-  if (!handle_is_usable(k, error)) return NULL;
-  kiln_error *cause = NULL;
+  if (!handle_is_usable(k, error)) return nullptr;
+  kiln_error *cause = nullptr;
   store_catch_up(&k->cache);
   entry *found = store_find_key(&k->cache, key ? key : "", &cause);
   const kiln_code *code =
-      found ? code_new(found, NULL,
+      found ? code_new(found, nullptr,
                        k->cache.disk.place.kind == LOCATION_CACHE ? KILN_ORIGIN_DISK
                                                                   : KILN_ORIGIN_PACK,
                        &cause)
-            : NULL;
+            : nullptr;
   entry_release(found);
   pass_on(k, error, cause);
   return code;
@@ -60,7 +60,7 @@ const kiln_code *kiln_find(kiln *k, const char *key, kiln_error **error) {
 
 bool kiln_get_stats(kiln *k, kiln_stats *stats, kiln_error **error) {
   if (!handle_is_usable(k, error)) return false;
-  kiln_error *cause = NULL;
+  kiln_error *cause = nullptr;
   kiln_stats ours = {.struct_size = stats->struct_size,
 
                      .compiles = k->counts.compiles,
@@ -83,10 +83,10 @@ static void forget_code_in_memory(kiln *k) {
 }
 
 kiln_removed kiln_prune(kiln *k, const kiln_filter *filter, uint64_t size, kiln_error **error) {
-  kiln_removed removed = {0};
+  kiln_removed removed = {};
   if (!handle_is_usable(k, error)) return removed;
-  kiln_error *cause = NULL;
-  kiln_filter ours = {0};
+  kiln_error *cause = nullptr;
+  kiln_filter ours = {};
   target scratch;
   if (handle_take_filter(&ours, filter, &scratch, &cause))
     removed = listing_remove(&k->cache.disk, &ours, size, &cause);
@@ -100,10 +100,10 @@ kiln_removed kiln_remove(kiln *k, const kiln_filter *filter, kiln_error **error)
 }
 
 kiln_verdict kiln_verify(kiln *k, const kiln_verify_options *options, kiln_error **error) {
-  kiln_verdict verdict = {0};
+  kiln_verdict verdict = {};
   if (!handle_is_usable(k, error)) return verdict;
-  kiln_error *cause = NULL;
-  kiln_verify_options ours = {0};
+  kiln_error *cause = nullptr;
+  kiln_verify_options ours = {};
   if (handle_copy_struct(&ours, sizeof ours, options, "kiln_verify_options", &cause))
     verdict = verify_database(&k->cache.disk, &ours, &cause);
   if (ours.repair && verdict.problems) forget_code_in_memory(k);

@@ -18,7 +18,7 @@ static kernel_key key_for(arena *memory, const gpu *device, const kiln_code *cod
 static digest_name name_sources(arena *memory, const job *request, const entry *made,
                                 const manifest_kernel *declared) {
   const launch_spec spec = declared->launch;
-  buffer listed = {0};
+  buffer listed = {};
   codec io = codec_writer(&listed);
   strings lists[] = {request->params, request->entries, request->options, spec.block,
                      spec.items,      spec.grid,        spec.shared,      declared->tuning.outputs};
@@ -43,14 +43,14 @@ void kernel_mark_tuned(kiln_kernel *kernel, const char *size) {
 kiln_kernel *kernel_new(kiln *k, const gpu *device, const kiln_code *code, const job *request,
                         const manifest_kernel *declared, kiln_error **error) {
   static const launch_spec nothing_declared;
-  kiln_kernel *kernel = code->entry_count ? arena_new_owner(sizeof *kernel) : NULL;
+  kiln_kernel *kernel = code->entry_count ? arena_new_owner(sizeof *kernel) : nullptr;
   if (!kernel) {
     if (!code->entry_count)
       error_set(error, KILN_ERROR_INPUT, "%s has %zu kernels; name one in the request's entries",
                 request->source.name, code->kernel_count);
     error_set_no_memory(error);
     kiln_code_free(code);
-    return NULL;
+    return nullptr;
   }
   kernel->k = k;
   kernel->code = code;
@@ -62,7 +62,7 @@ kiln_kernel *kernel_new(kiln *k, const gpu *device, const kiln_code *code, const
   kernel->key = key_for(&kernel->memory, device, code, kernel->params, declared);
   if (arena_check(&kernel->memory, error)) return kernel;
   kernel_free(kernel);
-  return NULL;
+  return nullptr;
 }
 
 void kernel_free(kiln_kernel *kernel) {
@@ -85,7 +85,7 @@ static bool choose_block(kiln_kernel *kernel, kiln_error **error) {
       launch_spec_parse(&kernel->memory, kernel->spec->block, &(scope){kernel->params}, error);
   uint64_t *block = kernel->function.usual.block;
   if (*error) return false;
-  if (declared.count) return launch_spec_extents(declared, NULL, block, error);
+  if (declared.count) return launch_spec_extents(declared, nullptr, block, error);
   for (int i = 0; i < DIMENSIONS; i++) block[i] = kernel->function.kernel->required_block[i];
   if (!block[0]) block[0] = kernel->function.max_threads;
   return true;
@@ -98,7 +98,7 @@ unsigned kernel_block_threads(const kiln_kernel *kernel) {
 
 // Dynamic shared memory counts unless it depends on an argument.
 unsigned kernel_usual_occupancy(const kiln_kernel *kernel, kiln_error **error) {
-  kiln_error *needs_arguments = NULL;
+  kiln_error *needs_arguments = nullptr;
   int64_t shared = 0;
   if (kernel->spec->shared.count &&
       !expression_evaluate(*kernel->spec->shared.items, kernel->params, &shared, &needs_arguments))

@@ -19,7 +19,7 @@ void kernel_table_init(kernel_table *table, size_t limit) {
 }
 
 static module *take_module(kernel_table *table, const kiln_kernel *kernel, kiln_error **error) {
-  module *found = NULL;
+  module *found = nullptr;
   HASH_FIND(hh, table->modules, &kernel->key.module, sizeof found->key, found);
   if (!found) {
     if ((found = calloc(1, sizeof *found + kernel->code->size))) {
@@ -32,7 +32,7 @@ static module *take_module(kernel_table *table, const kiln_kernel *kernel, kiln_
       error_set_no_memory(error);
       if (found && found->handle) module_unload(found->key.device, found->handle);
       free(found);
-      return NULL;
+      return nullptr;
     }
     table->module_count++;
   }
@@ -68,7 +68,7 @@ void kernel_table_release(kernel_table *table, kiln_kernel *kernel) {
 }
 
 static kiln_kernel *find_request(kernel_table *table, bytes request) {
-  kiln_kernel *found = NULL;
+  kiln_kernel *found = nullptr;
   HASH_FIND_BYHASHVALUE(by_request, table->by_request, request.data, request.size,
                         (unsigned)checksum_of(request), found);
   return found;
@@ -85,12 +85,12 @@ static void forget_request(kernel_table *table, kiln_kernel *kernel) {
   if (kernel->by_request.tbl && table->by_request)
     HASH_DELETE(by_request, table->by_request, kernel);
   free((char *)kernel->request.data);
-  kernel->request = (bytes){0};
-  kernel->by_request.tbl = NULL;
+  kernel->request = (bytes){};
+  kernel->by_request.tbl = nullptr;
 }
 
 static void remember_request(kernel_table *table, kiln_kernel *kernel, bytes request) {
-  char *copy = request.size && !find_request(table, request) ? malloc(request.size) : NULL;
+  char *copy = request.size && !find_request(table, request) ? malloc(request.size) : nullptr;
   if (!copy) return;
   forget_request(table, kernel);
   kernel->request = (bytes){memcpy(copy, request.data, request.size), request.size};
@@ -107,7 +107,7 @@ static void retire(kernel_table *table, kiln_kernel *kernel, kiln_kernel **retir
 }
 
 static void unload_all(kernel_table *table, kiln_kernel *retired) {
-  for (const gpu *awaited = NULL; retired;) {
+  for (const gpu *awaited = nullptr; retired;) {
     kiln_kernel *kernel = retired;
     retired = kernel->next;
     if (kernel->function.device != awaited)
@@ -118,7 +118,7 @@ static void unload_all(kernel_table *table, kiln_kernel *retired) {
 
 // Unloading waits for the device, so a quarter goes at a time.
 static void make_room(kernel_table *table) {
-  kiln_kernel *retired = NULL;
+  kiln_kernel *retired = nullptr;
   pthread_mutex_lock(&table->lock);
   if (table->released_count > table->limit)
     while (table->by_key && table->released &&
@@ -130,7 +130,7 @@ static void make_room(kernel_table *table) {
 
 // Adds `wanted` if it is bound and its like is not there.
 static kiln_kernel *find_or_add(kernel_table *table, kiln_kernel *wanted, bytes request) {
-  kiln_kernel *found = NULL;
+  kiln_kernel *found = nullptr;
   pthread_mutex_lock(&table->lock);
   HASH_FIND(hh, table->by_key, &wanted->key, sizeof wanted->key, found);
   hold(table, found);
@@ -161,7 +161,7 @@ kiln_kernel *kernel_table_load(kernel_table *table, kiln_kernel *wanted, bytes r
 }
 
 void kernel_table_free(kernel_table *table) {
-  kiln_kernel *retired = NULL;
+  kiln_kernel *retired = nullptr;
   while (table->by_key) retire(table, table->by_key, &retired);
   unload_all(table, retired);
 }

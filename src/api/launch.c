@@ -44,9 +44,9 @@ static inline bool fill_from_manifest(const kiln_kernel *kernel, void *const *va
 }
 
 // Apart, so that a launch that needs none of this does not pay for its stack.
-__attribute__((noinline)) static bool complete_and_launch(const kiln_kernel *kernel,
-                                                          const kiln_launch_options *options,
-                                                          void **values, kiln_error **error) {
+[[gnu::noinline]] static bool complete_and_launch(const kiln_kernel *kernel,
+                                                  const kiln_launch_options *options, void **values,
+                                                  kiln_error **error) {
   kiln_launch_options how = kernel->function.usual;
   return (!options ||
           handle_copy_struct(&how, sizeof how, options, "kiln_launch_options", error)) &&
@@ -66,17 +66,17 @@ bool kernel_launch(const kiln_kernel *kernel, const kiln_launch_options *how, co
 
 bool kiln_launch(const kiln_kernel *kernel, const kiln_launch_options *options,
                  const kiln_arg *args, kiln_error **error) {
-  kiln_error *cause = NULL;
+  kiln_error *cause = nullptr;
   return kernel_is_usable(kernel, error) &&
          (kernel_launch(kernel, options, args, &cause) || kernel_report(kernel, cause, error));
 }
 
 void *kiln_kernel_global(const kiln_kernel *kernel, const char *symbol, size_t *size,
                          kiln_error **error) {
-  if (!kernel_is_usable(kernel, error)) return NULL;
+  if (!kernel_is_usable(kernel, error)) return nullptr;
   const gpu *device = kernel->function.device;
-  kiln_error *cause = NULL;
-  void *address = NULL;
+  kiln_error *cause = nullptr;
+  void *address = nullptr;
   size_t found_size = 0;
   if (gpu_check_current(device, &cause) &&
       (!symbol ||
@@ -85,13 +85,13 @@ void *kiln_kernel_global(const kiln_kernel *kernel, const char *symbol, size_t *
               "its module has no variable '%s'; give the symbol of one that is not static",
               symbol ? symbol : "");
   if (size) *size = found_size;
-  return kernel_report(kernel, cause, error) ? address : NULL;
+  return kernel_report(kernel, cause, error) ? address : nullptr;
 }
 
 unsigned kiln_kernel_occupancy(const kiln_kernel *kernel, unsigned block_threads,
                                size_t shared_bytes, kiln_error **error) {
   if (!kernel_is_usable(kernel, error)) return 0;
-  kiln_error *cause = NULL;
+  kiln_error *cause = nullptr;
   const unsigned blocks =
       function_occupancy(&kernel->function, block_threads, shared_bytes, &cause);
   return kernel_report(kernel, cause, error) ? blocks : 0;

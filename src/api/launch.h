@@ -6,7 +6,7 @@
 static inline bool kernel_is_usable(const kiln_kernel *kernel, kiln_error **error) {
   if (error && *error) return false;
   if (!kernel && error) error_set(error, KILN_ERROR_INPUT, "the kernel is NULL");
-  return kernel != NULL;
+  return kernel != nullptr;
 }
 
 // Its end: gives the caller `cause`, if there is one, with the kernel's name. Returns whether not.

@@ -14,18 +14,18 @@ static double time_launches(const kiln_kernel *kernel, const kiln_arg *args, kil
        !*error && rounds < COUNT_OF(seconds) &&
        (rounds < WARM_UP + FEWEST_ROUNDS || clock_now() < deadline);
        rounds++)
-    seconds[rounds] = stopwatch_time(&watch, kernel, NULL, args, error);
+    seconds[rounds] = stopwatch_time(&watch, kernel, nullptr, args, error);
   stopwatch_close(&watch);
   return *error ? 0 : median_of(seconds + WARM_UP, rounds - WARM_UP);
 }
 
 kiln_timing kiln_measure(const kiln_kernel *kernel, const char *const *values, kiln_error **error) {
-  if (!kernel_is_usable(kernel, error)) return (kiln_timing){0};
-  kiln_error *cause = NULL;
-  kiln_timing timing = {0};
+  if (!kernel_is_usable(kernel, error)) return (kiln_timing){};
+  kiln_error *cause = nullptr;
+  kiln_timing timing = {};
   made_inputs made;
   if (inputs_make(&made, kernel, values, false, &cause))
     timing = (kiln_timing){time_launches(kernel, made.args, &cause), made.bytes};
   inputs_free(&made);
-  return kernel_report(kernel, cause, error) ? timing : (kiln_timing){0};
+  return kernel_report(kernel, cause, error) ? timing : (kiln_timing){};
 }

@@ -25,12 +25,12 @@ static entry *new_entry(const miss *state, const job *request, bytes record, kil
     return made;
   error_set_no_memory(error);
   entry_release(made);
-  return NULL;
+  return nullptr;
 }
 
 static kiln_cause cause_in(database *db, kiln *k, const job *request, const toolchain *tools,
                            bool thorough) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   comparison *nearest = nearest_find(db, &k->cache.files, request, tools, thorough, &error);
   const kiln_cause cause = error ? KILN_CAUSE_FAULT : comparison_cause(nearest);
   comparison_free(nearest);
@@ -51,7 +51,7 @@ entry *miss_keep(const miss *state, const job *request, bytes record, kiln_error
   kiln *k = state->k;
   const result *compiled = &state->compiled;
   entry *made = new_entry(state, request, record, error);
-  if (!made) return NULL;
+  if (!made) return nullptr;
   k->counts.compiles++;
   k->counts.compiles_with_prelude += compiled->used_prelude;
   const kiln_cause cause = cause_in(&k->cache.disk, k, request, state->tools, false);

@@ -7,7 +7,7 @@
 const char *kiln_cause_name(kiln_cause cause) {
   static const char *const names[] = {"new",         "parameter", "target", "source", "option",
                                       "environment", "toolchain", "header", "fault"};
-  return cause < COUNT_OF(names) ? names[cause] : NULL;
+  return cause < COUNT_OF(names) ? names[cause] : nullptr;
 }
 
 const char *kiln_fault_name(kiln_fault fault) {
@@ -15,7 +15,7 @@ const char *kiln_fault_name(kiln_fault fault) {
       "no_folder",    "read_only",     "disk_full",    "locked",      "damaged_file",
       "deleted_file", "damaged_entry", "foreign_file", "worker_died", "bad_pack",
       "remote",       "bad_signature", "other"};
-  return fault < COUNT_OF(names) ? names[fault] : NULL;
+  return fault < COUNT_OF(names) ? names[fault] : nullptr;
 }
 
 // By hand, because strtod goes by the application's locale.
@@ -35,8 +35,8 @@ bool kiln_parse_size(const char *text, uint64_t *size) {
   if (!text || !isdigit((unsigned char)*text)) return false;
   double number = read_decimal(&text);
   text += *text == ' ';
-  const char *unit = *text ? strchr(units, toupper((unsigned char)*text)) : NULL;
-  text += unit != NULL;
+  const char *unit = *text ? strchr(units, toupper((unsigned char)*text)) : nullptr;
+  text += unit != nullptr;
   const bool decimal = strcasecmp(text, "B") == 0;
   for (ptrdiff_t power = unit ? unit - units : -1; power >= 0; power--)
     number *= decimal ? 1000 : 1024;

@@ -17,14 +17,14 @@ typedef struct making {
 static bool set_claim(const prelude_need *need, const digest *key, bool claimed) {
   kiln *k = need->k;
   const digest claim = digest_of_pair(&need->tools->identity, digest_bytes(key));
-  digest *found = NULL;
+  digest *found = nullptr;
   pthread_mutex_lock(&k->lock);
   EACH(held, k->claimed_preludes)
     if (digest_equal(held, &claim)) found = held;
   if (claimed && !found) PUSH(&k->memory, k->claimed_preludes, claim);
   if (!claimed && found) *found = k->claimed_preludes.items[--k->claimed_preludes.count];
   pthread_mutex_unlock(&k->lock);
-  return claimed != (found != NULL);
+  return claimed != (found != nullptr);
 }
 
 static void keep_prelude(void *user, const digest *key, bytes prelude) {
@@ -39,7 +39,7 @@ static void keep_prelude(void *user, const digest *key, bytes prelude) {
 static bool is_left_to_this_process(making *task) {
   const prelude_need *need = &task->need;
   if (!turn_try_key(task->work.turn, &task->work.key)) return false;
-  arena memory = {0};
+  arena memory = {};
   const bool stored =
       !task->replaces_stale &&
       store_find_prelude(&need->k->cache, &need->tools->identity, &task->work.key, &memory).size;
@@ -54,12 +54,12 @@ static void run_making(work *self, worker *assigned) {
     set_claim(need, &self->key, false);
     return;
   }
-  arena memory = {0};
-  kiln_error *error = NULL;
+  arena memory = {};
+  kiln_error *error = nullptr;
   const toolchain *tools =
       toolchain_in_worker(need->k, PLATFORM_AMD, self, assigned, need->request, &error);
   if (tools && digest_equal(&tools->identity, &need->tools->identity)) {
-    worker_set_limits(assigned, PRELUDE_SECONDS, NULL);
+    worker_set_limits(assigned, PRELUDE_SECONDS, nullptr);
     const bytes prelude = session_precompile(assigned, need->request, &self->key, &memory, &error);
     if (prelude.size) keep_prelude(need, &self->key, prelude);
   }
@@ -78,7 +78,7 @@ static void make_in_background(const prelude_need *need, const digest *key, bool
   if (!task) return;
   *task = (making){{.run = run_making, .dispose = dispose_making, .key = *key}, *need, stale};
   job_retain(need->request);
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   if (!pool_submit(&need->k->workers, &task->work, &error)) dispose_making(&task->work);
   kiln_error_clear(&error);
 }

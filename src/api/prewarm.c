@@ -10,13 +10,13 @@ static bool start_variant(void *user, strings params) {
   const bool dry_run = state->options->dry_run, batched = state->kernel->batch > 1 && !dry_run &&
                                                           !state->options->winners &&
                                                           !state->k->strict;
-  kiln_error *failure = NULL;
+  kiln_error *failure = nullptr;
   kiln_task *task = task_start(
       state->k,
       KILN_REQUEST(.kernel = variant.kernel, .target = variant.target, .params = variant.params,
                    .timeout_seconds = state->options->timeout_seconds),
       (task_plan){dry_run || batched ? TASK_LOOK_ONLY : TASK_AMONG_MANY, true, dry_run}, &failure);
-  if (!task) return flight_count(state, variant, NULL, failure);
+  if (!task) return flight_count(state, variant, nullptr, failure);
   return flight_add(state, task, batched);
 }
 
@@ -36,5 +36,5 @@ static void feed(sweep *state, void *user) {
 }
 
 kiln_counts kiln_prewarm(kiln *k, const kiln_prewarm_options *options, kiln_error **error) {
-  return flight_run(k, options, feed, NULL, error);
+  return flight_run(k, options, feed, nullptr, error);
 }

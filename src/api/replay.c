@@ -36,7 +36,7 @@ static bool choose(void *user, const kiln_entry *summary) {
 }
 
 static bool choose_entries(replay *self, kiln *k, kiln_error **error) {
-  kiln_filter filter = {0};
+  kiln_filter filter = {};
   target scratch;
   if (!handle_take_filter(&filter, self->filter, &scratch, error) ||
       !(self->from_pack || restore_check_owner(&k->cache.disk.place, error)))
@@ -82,7 +82,7 @@ static target with_features_of(kiln *k, const target *wanted, const target *earl
 static bool is_repeat(replay *self, const job *request) {
   const char *headers = request->roots.items[0].path;
   const digest mark = digest_of_pair(&request->hash, (bytes){headers, strlen(headers)});
-  started *found = NULL;
+  started *found = nullptr;
   HASH_FIND(hh, self->so_far, &mark, sizeof mark, found);
   if (found) return true;
   if (!(found = arena_alloc(&self->chosen.memory, sizeof *found))) return false;
@@ -95,16 +95,16 @@ static bool is_repeat(replay *self, const job *request) {
 static bool start(sweep *state, replay *self, const pick *chosen, const target *wanted) {
   kiln *k = state->k;
   const kiln_prewarm_options *options = state->options;
-  kiln_error *failure = NULL;
+  kiln_error *failure = nullptr;
   job *request = restore_job(self->from, chosen->key, self->folder, &failure);
   if (request) {
     const target next = wanted ? with_features_of(k, wanted, &request->target) : request->target;
     request->timeout_seconds =
         options->timeout_seconds > 0 ? options->timeout_seconds : DEFAULT_TIMEOUT_SECONDS;
-    if (!retarget_job(request, &next, k->given.rules, self->from_pack != NULL, &failure) ||
+    if (!retarget_job(request, &next, k->given.rules, self->from_pack != nullptr, &failure) ||
         is_repeat(self, request)) {
       job_release(request);
-      request = NULL;
+      request = nullptr;
     }
   }
   if (!request && !failure) {
@@ -118,12 +118,12 @@ static bool start(sweep *state, replay *self, const pick *chosen, const target *
   if (task) return flight_add(state, task, false);
   error_add_context(&failure, "entry %s", chosen->key);
   const strings params =
-      *chosen->params ? strings_split(&state->memory, chosen->params, "\n") : (strings){0};
+      *chosen->params ? strings_split(&state->memory, chosen->params, "\n") : (strings){};
   return flight_count(state,
                       (kiln_progress){.kernel = chosen->kernel,
                                       .target = wanted ? wanted->id : chosen->target,
                                       .params = strings_list(params)},
-                      NULL, failure);
+                      nullptr, failure);
 }
 
 static void feed(sweep *state, void *user) {
@@ -141,7 +141,8 @@ static void feed(sweep *state, void *user) {
   state->counts.total = self->chosen.all.count * target_count;
   for (size_t i = 0; i < target_count; i++)
     EACH(chosen, self->chosen.all)
-      if (!start(state, self, chosen, state->wanted.count ? &state->wanted.items[i] : NULL)) return;
+      if (!start(state, self, chosen, state->wanted.count ? &state->wanted.items[i] : nullptr))
+        return;
   flight_await(state);
 }
 

@@ -58,7 +58,7 @@ void shortcuts_limit(kiln *k) {
 }
 
 static shortcut *find(lane *owner, bytes fingerprint) {
-  shortcut *found = NULL;
+  shortcut *found = nullptr;
   HASH_FIND_BYHASHVALUE(hh, owner->table, fingerprint.data, fingerprint.size,
                         (unsigned)checksum_of(fingerprint), found);
   return found;
@@ -71,7 +71,7 @@ const kiln_code *shortcuts_find(kiln *k, bytes fingerprint) {
   const double now = found ? clock_now() : 0;
   const bool holds = found && toolchain_lately(k, found->platform, now) == found->tools &&
                      evidence_holds(&found->seen);
-  const kiln_code *code = holds ? code_retain(found->code) : NULL;
+  const kiln_code *code = holds ? code_retain(found->code) : nullptr;
   if (found && !holds) drop(&k->shortcuts, own, found);
   pthread_mutex_unlock(&own->lock);
   if (code) handle_count_hit(k, code_entry(code), KILN_ORIGIN_MEMORY, now);
@@ -94,7 +94,7 @@ void shortcuts_add(kiln *k, bytes fingerprint, const kiln_code *code, platform k
   if (kept) k->shortcuts.size += added->size;
   pthread_mutex_unlock(&own->lock);
   if (kept)
-    *seen = (evidence){0};
+    *seen = (evidence){};
   else
     kiln_code_free(code);
 }

@@ -19,9 +19,9 @@ double stopwatch_time(const stopwatch *self, const kiln_kernel *kernel,
   const runtime *api = self->api;
   float milliseconds = 0;
   if (*error) return 0;
-  api->record_event(self->start, NULL);
+  api->record_event(self->start, nullptr);
   if (!kernel_launch(kernel, how, args, error)) return 0;
-  int status = api->record_event(self->end, NULL);
+  int status = api->record_event(self->end, nullptr);
   if (!status) status = api->await_event(self->end);
   if (!status) status = api->time_events(&milliseconds, self->start, self->end);
   runtime_check(api, status, "run it", error);

@@ -18,9 +18,9 @@ targets sweep_targets_of(sweep *state, const manifest_kernel *kernel) {
 void sweep_turn_to(sweep *state, const manifest_kernel *kernel, const target *id) {
   state->kernel = kernel;
   state->target = id;
-  state->winners = (trials){0};
+  state->winners = (trials){};
   dealer_start(&state->shards);
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   digest_name file;
   if (state->options->winners && sources_hash(kernel, state->k->given.embedded, &file, &error))
     state->winners = store_find_trials(
@@ -31,7 +31,7 @@ void sweep_turn_to(sweep *state, const manifest_kernel *kernel, const target *id
 }
 
 static bool is_winner_or_stands_in(const sweep *state, strings params) {
-  arena memory = {0};
+  arena memory = {};
   const manifest_kernel *kernel = state->kernel;
   const char *chosen = variant_text(&memory, kernel, params, PARAMS_OF_CALLER),
              *tuned = variant_text(&memory, kernel, params, PARAMS_TUNED);
@@ -86,7 +86,7 @@ static bool plan_kernel(sweep *state, const manifest_kernel *kernel) {
                 "%s: kernel '%s' has no targets; list some under 'targets' or give one",
                 kernel->place, kernel->name);
   size_t variants = 0;
-  if (!sources_hash(kernel, state->k->given.embedded, &(digest_name){0}, state->error) ||
+  if (!sources_hash(kernel, state->k->given.embedded, &(digest_name){}, state->error) ||
       !variants_visit(kernel, count_variant, &variants, state->error))
     return false;
   if (!variants || !ids.count)

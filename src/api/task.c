@@ -35,11 +35,11 @@ static bool look_up(kiln_task *task, const toolchain *tools, evidence *seen, boo
   search(task, tools, seen, remotely);
   if (task->found && !task->plan.uncounted)
     handle_count_hit(task->k, task->found, task->origin, now);
-  return task->found != NULL;
+  return task->found != nullptr;
 }
 
 static bool look_again(kiln_task *task, const toolchain *tools) {
-  return look_up(task, tools, NULL, true, clock_now());
+  return look_up(task, tools, nullptr, true, clock_now());
 }
 
 bool task_is_settled(kiln_task *task) {
@@ -78,7 +78,7 @@ static void compile_again_if_unsure(kiln_task *task, worker *assigned) {
   const bool crashed = kiln_error_status(first) == KILN_ERROR_CRASH;
   if (!crashed && !(first && worker_has_lost_room(assigned))) return;
   log_at(&task->k->log, KILN_LOG_INFO, "trying again in a new worker: %s", kiln_error_text(first));
-  task->error = NULL;
+  task->error = nullptr;
   worker_stop(assigned);
   compile_once(task, assigned, false);
   if (task->found)
@@ -97,7 +97,7 @@ static bool is_very_first(kiln_task *task) {
 
 static void compile_first(kiln_task *task, worker *assigned) {
   job *request = task->request;
-  miss state = {task->k, assigned, NULL, &task->work.cancelled};
+  miss state = {task->k, assigned, nullptr, &task->work.cancelled};
   task->origin = KILN_ORIGIN_COMPILED;
   if (toolchain_start_worker(task->k, request->target.platform, &task->work, assigned, request,
                              &task->error) &&
@@ -138,7 +138,7 @@ static void run_task(work *self, worker *assigned) {
       (task->tools && task->tools != &no_toolchain) || load_toolchain(task, assigned);
   if (!compiles && !only_looks) refuse_to_compile(task);
   if (!compiles) return;
-  lease taken = {0};
+  lease taken = {};
   if (is_open &&
       !fleet_take_key(task->k, self, task->request, task->tools, &taken, is_settled, task))
     compile_once(task, assigned, true);
@@ -156,7 +156,7 @@ static void task_free(kiln_task *task) {
 
 void task_queue(kiln_task *task) {
   kiln_error_clear(&task->error);
-  kiln_error *cause = NULL;
+  kiln_error *cause = nullptr;
   task->queued = pool_submit(&task->k->workers, &task->work, &cause);
   if (cause) task->error = cause;
 }
@@ -166,14 +166,14 @@ kiln_task *task_start(kiln *k, const kiln_request *request, task_plan plan, kiln
 }
 
 kiln_task *task_start_job(kiln *k, job *resolved, task_plan plan, kiln_error **error) {
-  kiln_task *task = resolved ? malloc(sizeof *task) : NULL;
+  kiln_task *task = resolved ? malloc(sizeof *task) : nullptr;
   if (!task) {
     error_set_no_memory(error);
     job_release(resolved);
-    return NULL;
+    return nullptr;
   }
   *task = (kiln_task){{.run = run_task, .key = resolved->hash}, k, resolved, plan};
-  task->plan.seen = NULL;
+  task->plan.seen = nullptr;
   const double now = clock_now();
   const toolchain *known = toolchain_lately(k, resolved->target.platform, now);
   if (look_up(task, known, plan.seen, false, now)) return task;
@@ -190,7 +190,7 @@ kiln_task *task_with_code(const kiln_code *code, kiln_error **error) {
   }
   kiln_code_free(code);
   error_set_no_memory(error);
-  return NULL;
+  return nullptr;
 }
 
 static void explain(kiln_task *task) {
@@ -199,7 +199,7 @@ static void explain(kiln_task *task) {
   if (status != KILN_ERROR_COMPILE && status != KILN_ERROR_CRASH && status != KILN_ERROR_TIMEOUT &&
       status != KILN_ERROR_MEMORY && status != KILN_ERROR_NOT_FOUND)
     return;
-  arena memory = {0};
+  arena memory = {};
   error_set_log(&task->error, job_show_paths(request, &memory, kiln_error_log(task->error)));
   error_add_context(&task->error, "%s for %s%s%s",
                     path_join(&memory, request->roots.items[0].shown, request->source.name),
@@ -216,12 +216,12 @@ const kiln_code *task_finish(kiln_task *task, kiln_error **error) {
   task_await(task);
   const kiln_code *code =
       task->found ? code_new(task->found, task->request, task->origin, &task->error) : task->code;
-  task->code = NULL;
+  task->code = nullptr;
   if (!code && task->plan.mode != TASK_LOOK_ONLY)
     error_set(&task->error, KILN_ERROR_CANCELLED, "the task was left to the parent of a fork");
   explain(task);
   error_move(error, task->error);
-  task->error = NULL;
+  task->error = nullptr;
   task_free(task);
   return code;
 }

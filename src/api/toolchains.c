@@ -15,7 +15,7 @@ static const toolchain_site *find_site(kiln *k, platform kind, kiln_error **erro
       (!all->site->comgr || file_exists(all->site->comgr)))
     return all->site;
   // A search that finds nothing is repeated by each request, and must not pile up in the handle.
-  arena scratch = {0};
+  arena scratch = {};
   all->site = discover_toolchain(&scratch, kind, all->prefix, error);
   if (all->site)
     arena_absorb(&k->memory, &scratch);
@@ -40,8 +40,8 @@ static bool still_holds(const toolchain *tools) {
 static void recall(kiln *k, platform kind) {
   toolchains *all = &k->toolchains[kind];
   const toolchain *before = all->current;
-  kiln_error *error = NULL;
-  arena scratch = {0};
+  kiln_error *error = nullptr;
+  arena scratch = {};
   if (still_holds(before)) return;
   if (!find_site(k, kind, &error)) {
     if (!before) all->current = &no_toolchain;
@@ -49,7 +49,7 @@ static void recall(kiln *k, platform kind) {
     const toolchain *stored = store_find_toolchain(&k->cache, all->site->name, &scratch);
     const bool holds = stored && toolchain_is_unchanged(stored);
     if (holds) arena_absorb(&k->memory, &scratch);
-    all->current = holds ? stored : NULL;
+    all->current = holds ? stored : nullptr;
   }
   arena_free(&scratch);
   kiln_error_clear(&error);
@@ -71,12 +71,12 @@ const toolchain *toolchain_known(kiln *k, platform kind) {
 
 const toolchain *toolchain_lately(kiln *k, platform kind, double now) {
   const toolchains *all = &k->toolchains[kind];
-  const toolchain *known = now < all->trusted_until ? all->current : NULL;
+  const toolchain *known = now < all->trusted_until ? all->current : nullptr;
   return known ? known : toolchain_known(k, kind);
 }
 
 static const toolchain *adopt(kiln *k, platform kind, const toolchain *loaded, kiln_error **error) {
-  buffer record = {0};
+  buffer record = {};
   codec io = codec_writer(&record);
   toolchain_codec(&io, (toolchain *)loaded);
   pthread_mutex_lock(&k->lock);
@@ -94,7 +94,7 @@ static bool start_worker(kiln *k, platform kind, worker *assigned, const job *ne
                          const atomic_bool *cancelled, kiln_error **error) {
   const toolchain_site *site = toolchain_find_site(k, kind, error);
   if (!site ||
-      !worker_start(assigned, k->worker_program, site, next ? next->environment : (strings){0},
+      !worker_start(assigned, k->worker_program, site, next ? next->environment : (strings){},
                     k->worker_memory, cancelled, error))
     return false;
   k->counts.workers_started++;
@@ -122,14 +122,14 @@ const toolchain *toolchain_of_worker(kiln *k, worker *assigned, const atomic_boo
   worker_set_limits(assigned, IDENTIFY_SECONDS, cancelled);
   toolchain loaded = assigned->tools;
   return session_identify(assigned, &loaded.identity, error) ? adopt(k, kind, &loaded, error)
-                                                             : NULL;
+                                                             : nullptr;
 }
 
 const toolchain *toolchain_in_worker(kiln *k, platform kind, work *item, worker *assigned,
                                      const job *next, kiln_error **error) {
   return toolchain_start_worker(k, kind, item, assigned, next, error)
              ? toolchain_of_worker(k, assigned, &item->cancelled, error)
-             : NULL;
+             : nullptr;
 }
 
 typedef struct loading {
@@ -142,7 +142,7 @@ typedef struct loading {
 
 static void run_loading(work *self, worker *assigned) {
   loading *state = (loading *)self;
-  state->tools = toolchain_in_worker(state->k, state->kind, self, assigned, NULL, state->error);
+  state->tools = toolchain_in_worker(state->k, state->kind, self, assigned, nullptr, state->error);
 }
 
 const toolchain *toolchain_load(kiln *k, platform kind, kiln_error **error) {

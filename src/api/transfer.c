@@ -5,17 +5,17 @@
 #include "store/pack_writer.h"
 
 static void pick_whole(picks *chosen, pack *from, kiln_error **error) {
-  picks_add_chosen(chosen, &from->file, &(kiln_filter){0}, error);
+  picks_add_chosen(chosen, &from->file, &(kiln_filter){}, error);
   picks_add_winners(chosen, &from->file, error);
 }
 
 uint64_t kiln_export(kiln *k, const kiln_filter *filter, const char *path, bool with_sources,
                      kiln_error **error) {
   if (!handle_is_usable(k, error)) return 0;
-  kiln_error *cause = NULL;
-  kiln_filter ours = {0};
+  kiln_error *cause = nullptr;
+  kiln_filter ours = {};
   target scratch;
-  picks chosen = {0};
+  picks chosen = {};
   store_catch_up(&k->cache);
   if (handle_take_filter(&ours, filter, &scratch, &cause) &&
       picks_add_chosen(&chosen, &k->cache.disk, &ours, &cause) && !chosen.all.count)
@@ -28,11 +28,11 @@ uint64_t kiln_export(kiln *k, const kiln_filter *filter, const char *path, bool 
 }
 
 static bool is_in_cache(kiln *k, const char *key) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   entry *found = store_find_key(&k->cache, key, &error);
   kiln_error_clear(&error);
   entry_release(found);
-  return found != NULL;
+  return found != nullptr;
 }
 
 static bool add_to_cache(kiln *k, const pick *chosen, kiln_error **error) {
@@ -41,7 +41,7 @@ static bool add_to_cache(kiln *k, const pick *chosen, kiln_error **error) {
   if (!entries_get(chosen->from, entries_by_prefix(chosen->from, chosen->key), true, &read))
     database_report_damage(chosen->from, "entry");
   if (database_leave(chosen->from)) {
-    read.value->summary.created = time(NULL);
+    read.value->summary.created = time(nullptr);
     // A replay knows by this that its options are not the user's own.
     read.value->summary.compile_seconds = 0;
     store_add(&k->cache, &read, error);
@@ -78,10 +78,10 @@ static uint64_t import_into_pack(kiln *k, picks *chosen, const char *path, kiln_
 
 uint64_t kiln_import(kiln *k, const char *const *paths, const char *into, kiln_error **error) {
   if (!handle_is_usable(k, error)) return 0;
-  kiln_error *cause = NULL;
-  picks chosen = {0};
+  kiln_error *cause = nullptr;
+  picks chosen = {};
   const packs given =
-      packs_open(&chosen.memory, paths ? paths : strings_list((strings){0}), &k->cache.usage);
+      packs_open(&chosen.memory, paths ? paths : strings_list((strings){}), &k->cache.usage);
   EACH(each, given) pick_whole(&chosen, each, &cause);
   uint64_t count = 0;
   if (arena_check(&chosen.memory, &cause) && !cause)

@@ -17,8 +17,8 @@ static kiln_explanation explain_miss(explanation_view *view, database *db, kiln_
   comparison *nearest =
       nearest_find(db, &view->k->cache.files, view->request, view->tools, true, &fault);
   kiln_explanation answer = {false, fault ? KILN_CAUSE_FAULT : comparison_cause(nearest),
-                             .problem =
-                                 fault ? arena_text(&view->memory, kiln_error_text(fault)) : NULL};
+                             .problem = fault ? arena_text(&view->memory, kiln_error_text(fault))
+                                              : nullptr};
   kiln_error_clear(&fault);
   PUSH(&view->memory, view->comparisons, nearest);
   if (view->memory.failed) comparison_free(nearest);
@@ -31,7 +31,7 @@ static kiln_explanation explain_miss(explanation_view *view, database *db, kiln_
 
 static bool explain_packs(explanation_view *view, const digest *job_key) {
   EACH(each, view->k->cache.packs) {
-    kiln_error *fault = NULL;
+    kiln_error *fault = nullptr;
     const char *path = arena_text(&view->memory, each->file.place.database);
     if ((view->hit =
              pack_find(each, view->request, view->tools, job_key, &view->k->cache.files, &fault))) {
@@ -50,7 +50,7 @@ static bool explain_packs(explanation_view *view, const digest *job_key) {
 }
 
 static void explain_cache(explanation_view *view, const digest *job_key) {
-  kiln_error *fault = NULL;
+  kiln_error *fault = nullptr;
   if (view->tools == &no_toolchain) {
     view->explanation =
         (kiln_explanation){false, KILN_CAUSE_TOOLCHAIN,
@@ -68,14 +68,14 @@ static void explain_cache(explanation_view *view, const digest *job_key) {
 
 // Recalling the toolchain would set such a file aside.
 static bool explain_damaged_file(explanation_view *view) {
-  kiln_error *fault = NULL;
+  kiln_error *fault = nullptr;
   database_enter(&view->k->cache.disk, DATABASE_READ, &fault);
   database_leave(&view->k->cache.disk);
   if (fault_of(fault) == KILN_FAULT_DAMAGED_FILE)
     view->explanation = explain_miss(view, &view->k->cache.disk, fault);
   else
     kiln_error_clear(&fault);
-  return view->explanation.problem != NULL;
+  return view->explanation.problem != nullptr;
 }
 
 static void explain(explanation_view *view, const kiln_request *request, kiln_error **error) {
@@ -92,9 +92,9 @@ static void explain(explanation_view *view, const kiln_request *request, kiln_er
 }
 
 const kiln_explanation *kiln_why(kiln *k, const kiln_request *request, kiln_error **error) {
-  if (!handle_is_usable(k, error)) return NULL;
-  kiln_error *cause = NULL;
-  kiln_request ours = {0};
+  if (!handle_is_usable(k, error)) return nullptr;
+  kiln_error *cause = nullptr;
+  kiln_request ours = {};
   explanation_view *view = arena_new_owner(sizeof *view);
   if (view) view->k = k;
   if (view && handle_copy_struct(&ours, sizeof ours, request, "kiln_request", &cause))
@@ -103,7 +103,7 @@ const kiln_explanation *kiln_why(kiln *k, const kiln_request *request, kiln_erro
   if (view) kiln_explanation_free(&view->explanation);
   error_set_no_memory(&cause);
   error_move(error, cause);
-  return NULL;
+  return nullptr;
 }
 
 void kiln_explanation_free(const kiln_explanation *explanation) {

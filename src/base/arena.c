@@ -20,7 +20,7 @@ static arena_block *block_with_room(arena *memory, size_t size) {
   if (head && head->size - head->used >= size) return head;
   const size_t block_size = size > BLOCK_SIZE ? size : BLOCK_SIZE;
   arena_block *block = malloc(sizeof *block + block_size);
-  if (!block) return NULL;
+  if (!block) return nullptr;
   // A large item gets a block of its own, behind the one that small items are filling.
   arena_block **place = head && size > BLOCK_SIZE ? &head->next : &memory->blocks;
   *block = (arena_block){.next = *place, .size = block_size};
@@ -30,10 +30,10 @@ static arena_block *block_with_room(arena *memory, size_t size) {
 
 static char *take(arena *memory, size_t size) {
   const size_t padded = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-  arena_block *block = size < PTRDIFF_MAX / 2 ? block_with_room(memory, padded) : NULL;
+  arena_block *block = size < PTRDIFF_MAX / 2 ? block_with_room(memory, padded) : nullptr;
   if (!block) {
     memory->failed = true;
-    return NULL;
+    return nullptr;
   }
   block->used += padded;
   return block->data + block->used - padded;
@@ -41,11 +41,11 @@ static char *take(arena *memory, size_t size) {
 
 void *arena_alloc(arena *memory, size_t size) {
   char *item = take(memory, size);
-  return item ? memset(item, 0, size) : NULL;
+  return item ? memset(item, 0, size) : nullptr;
 }
 
 void *arena_new_owner(size_t size) {
-  arena memory = {0};
+  arena memory = {};
   arena *owner = arena_alloc(&memory, size);
   if (owner) *owner = memory;
   return owner;
@@ -53,7 +53,7 @@ void *arena_new_owner(size_t size) {
 
 void arena_free(arena *memory) {
   arena_block *block = memory->blocks;
-  *memory = (arena){0};
+  *memory = (arena){};
   while (block) {
     arena_block *next = block->next;
     free(block);
@@ -65,7 +65,7 @@ void arena_absorb(arena *to, arena *from) {
   arena_block **end = &to->blocks;
   while (*end) end = &(*end)->next;
   *end = from->blocks;
-  *from = (arena){0};
+  *from = (arena){};
 }
 
 size_t arena_size(const arena *memory) {
@@ -93,9 +93,9 @@ const char *arena_text(arena *memory, const char *text) {
 const char *arena_format(arena *memory, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+  const size_t size = (size_t)vsnprintf(nullptr, 0, format, arguments) + 1;
   va_end(arguments);
-  char *text = size ? take(memory, size) : NULL;
+  char *text = size ? take(memory, size) : nullptr;
   if (!text) return "";
   va_start(arguments, format);
   vsnprintf(text, size, format, arguments);
@@ -109,5 +109,5 @@ void *arena_make_room(arena *memory, void *items, size_t count, size_t item_size
   const size_t used = count + 1;
   if (used < FIRST_CAPACITY || (used & (used - 1))) return items;
   void *larger = arena_alloc(memory, 2 * used * item_size);
-  return larger ? memcpy(larger, items, count * item_size) : NULL;
+  return larger ? memcpy(larger, items, count * item_size) : nullptr;
 }

@@ -16,8 +16,9 @@ typedef struct bytes {
   size_t size;
 } bytes;
 
-#define COUNT_OF(array) (sizeof(array) / sizeof(__typeof__(*(array))))
-#define OWNER_OF(pointer, type, member) ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+#define COUNT_OF(array) (sizeof(array) / sizeof(typeof(*(array))))
+#define OWNER_OF(pointer, type, member)                                                            \
+  ((type *)(void *)((char *)(pointer) - offsetof(type, member)))
 
 // Zeroed, or NULL.
 void *arena_alloc(arena *memory, size_t size);
@@ -50,12 +51,12 @@ PRINTF_LIKE(2) const char *arena_format(arena *memory, const char *format, ...);
     (vector).count++;                                                                              \
   } while (0)
 
-#define ITEM_SIZE(vector) sizeof(__typeof__(*(vector).items))
+#define ITEM_SIZE(vector) sizeof(typeof(*(vector).items))
 
 // Declares `item` as a pointer to each item in turn.
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define EACH(item, vector)                                                                         \
-  for (__typeof__(*(vector).items) *item = (vector).items;                                         \
+  for (typeof(*(vector).items) *item = (vector).items;                                             \
        item && item < (vector).items + (vector).count; item++)
 // NOLINTEND(bugprone-macro-parentheses)
 

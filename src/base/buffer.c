@@ -31,7 +31,7 @@ void buffer_add_text(buffer *out, const char *text) { buffer_add(out, text, strl
 void buffer_format(buffer *out, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments);
+  const size_t size = (size_t)vsnprintf(nullptr, 0, format, arguments);
   va_end(arguments);
   char *room = buffer_extend(out, size);
   if (!room) return;
@@ -54,5 +54,5 @@ bytes buffer_finish(buffer *in, arena *memory) {
 
 void buffer_free(buffer *in) {
   free(in->data);
-  *in = (buffer){0};
+  *in = (buffer){};
 }

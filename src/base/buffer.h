@@ -14,7 +14,7 @@ bool buffer_grow(buffer *out, size_t size);
 
 // Makes the buffer `size` bytes longer and returns where they start, or NULL.
 static inline char *buffer_extend(buffer *out, size_t size) {
-  if ((out->failed || size >= out->capacity - out->size) && !buffer_grow(out, size)) return NULL;
+  if ((out->failed || size >= out->capacity - out->size) && !buffer_grow(out, size)) return nullptr;
   out->size += size;
   out->data[out->size] = '\0';
   return out->data + out->size - size;

@@ -48,7 +48,7 @@ channel_status channel_send(const channel *link, unsigned kind, bytes body) {
 }
 
 channel_status channel_receive(const channel *link, arena *memory, unsigned *kind, bytes *body) {
-  message_head head = {0};
+  message_head head = {};
   const channel_status status = transfer(link, POLLIN, (char *)&head, sizeof head);
   if (status != CHANNEL_OK) return status;
   char *data = arena_alloc(memory, head.size);

@@ -14,7 +14,7 @@ bool codec_finished(const codec *io) {
 
 static const char *take(codec *io, uint64_t size) {
   if (size > io->in.size) io->failed = true;
-  if (io->failed) return NULL;
+  if (io->failed) return nullptr;
   io->in.data += size;
   io->in.size -= size;
   return io->in.data - size;
@@ -84,13 +84,13 @@ void codec_digest(codec *io, digest *value) {
 
 void *codec_vector(codec *io, size_t *count, size_t item_size) {
   const uint64_t wanted = codec_number(io, *count);
-  if (io->out) return NULL;
+  if (io->out) return nullptr;
   // Every item takes a byte or more, which bounds what a malformed count can allocate.
   if (wanted > io->in.size) io->failed = true;
   // The same capacity as PUSH assumes, so that a decoded vector can grow.
   size_t capacity = 4;
   while (!io->failed && capacity <= wanted) capacity *= 2;
-  void *items = wanted && !io->failed ? arena_alloc(io->memory, capacity * item_size) : NULL;
+  void *items = wanted && !io->failed ? arena_alloc(io->memory, capacity * item_size) : nullptr;
   *count = items ? wanted : 0;
   return items;
 }

@@ -32,7 +32,7 @@ void *codec_vector(codec *io, size_t *count, size_t item_size);
 #define CODEC_NUMBER(io, field)                                                                    \
   do {                                                                                             \
     const uint64_t value_ = codec_number(io, (uint64_t)(field));                                   \
-    if (!(io)->out) (field) = (__typeof__(field))value_;                                           \
+    if (!(io)->out) (field) = (typeof(field))value_;                                               \
   } while (0)
 
 #define CODEC_VECTOR(io, vector, codec_item)                                                       \

@@ -2,8 +2,6 @@
 // own files. Once that is seen, kiln neither uses nor closes any that it had.
 #pragma once
 
-#include <stdbool.h>
-
 // Call it before the first is opened. Until then none counts as lost.
 void descriptors_watch(void);
 bool descriptors_are_lost(void);

@@ -20,11 +20,11 @@ static digest digest_of_parts(bytes first, bytes second) {
   return hash;
 }
 
-digest digest_of(bytes content) { return digest_of_parts(content, (bytes){0}); }
+digest digest_of(bytes content) { return digest_of_parts(content, (bytes){}); }
 
 // Within one process, 128 bits of XXH3 are enough to know a text again.
 digest digest_of_familiar(bytes content) {
-  static _Thread_local struct {
+  static thread_local struct {
     XXH128_hash_t mark;
     digest hash;
   } recent[16];
@@ -44,7 +44,7 @@ digest digest_of_pair(const digest *first, bytes second) {
 bool digest_equal(const digest *a, const digest *b) { return memcmp(a, b, sizeof *a) == 0; }
 
 digest_name digest_to_name(const digest *hash) {
-  digest_name name = {0};
+  digest_name name = {};
   base16_encode_update(name.text, DIGEST_NAME_DIGITS / 2, hash->bytes);
   return name;
 }

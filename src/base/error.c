@@ -39,7 +39,7 @@ static void error_rewrite(kiln_error **error, const char *context, const char *l
 
 void error_set(kiln_error **error, kiln_status status, const char *format, ...) {
   if (*error) return;
-  char *message = NULL;
+  char *message = nullptr;
   va_list arguments;
   va_start(arguments, format);
   const int size = vasprintf(&message, format, arguments);
@@ -58,7 +58,7 @@ void error_set_no_memory(kiln_error **error) {
 
 void error_add_context(kiln_error **error, const char *format, ...) {
   if (!*error) return;
-  char *context = NULL;
+  char *context = nullptr;
   va_list arguments;
   va_start(arguments, format);
   const int size = vasprintf(&context, format, arguments);
@@ -98,5 +98,5 @@ const char *kiln_error_log(const kiln_error *error) {
 void kiln_error_clear(kiln_error **error) {
   if (!error) return;
   if (*error != &no_memory) free(*error);
-  *error = NULL;
+  *error = nullptr;
 }

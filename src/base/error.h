@@ -3,10 +3,10 @@
 
 #include "kiln/kiln.h"
 
-#define PRINTF_LIKE(format_at) __attribute__((format(printf, (format_at), (format_at) + 1)))
+#define PRINTF_LIKE(format_at) [[gnu::format(printf, (format_at), (format_at) + 1)]]
 
 // Cold, so that the paths that fail stay out of the way of those that do not.
-__attribute__((cold))
+[[gnu::cold]]
 PRINTF_LIKE(3) void error_set(kiln_error **error, kiln_status status, const char *format, ...);
 void error_set_no_memory(kiln_error **error);
 

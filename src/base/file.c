@@ -30,13 +30,13 @@ file_stamp stamp_from(const struct stat *status) {
 
 file_stamp stamp_of(const char *path) {
   struct stat status;
-  return file_status(path, &status) ? stamp_from(&status) : (file_stamp){0};
+  return file_status(path, &status) ? stamp_from(&status) : (file_stamp){};
 }
 
 bool stamp_equal(const file_stamp *a, const file_stamp *b) { return memcmp(a, b, sizeof *a) == 0; }
 
 bool stamp_is_settled(const file_stamp *stamp) {
-  return stamp->changed_ns / NS_PER_SECOND + SETTLE_SECONDS < time(NULL);
+  return stamp->changed_ns / NS_PER_SECOND + SETTLE_SECONDS < time(nullptr);
 }
 
 bool file_status(const char *path, struct stat *status) {
@@ -78,12 +78,12 @@ static int read_to_end(int fd, size_t *limit, buffer *out, file_stamp *stamp) {
 }
 
 bool file_read(const char *path, size_t limit, buffer *out, kiln_error **error) {
-  return file_read_stamped(path, limit, out, &(file_stamp){0}, error);
+  return file_read_stamped(path, limit, out, &(file_stamp){}, error);
 }
 
 const char *file_text_or_empty(arena *memory, const char *path) {
-  buffer text = {0};
-  kiln_error *error = NULL;
+  buffer text = {};
+  kiln_error *error = nullptr;
   file_read(path, SMALL_FILE, &text, &error);
   kiln_error_clear(&error);
   return buffer_finish(&text, memory).data;
@@ -141,8 +141,8 @@ bool file_lock(int fd, int kind, int wait_ms) {
 }
 
 bool folder_list(const char *path, buffer *out) {
-  struct dirent **names = NULL;
-  const int count = scandirat(AT_FDCWD, path, &names, NULL, versionsort);
+  struct dirent **names = nullptr;
+  const int count = scandirat(AT_FDCWD, path, &names, nullptr, versionsort);
   for (int i = 0; i < count; i++) {
     buffer_format(out, "%s\n", names[i]->d_name);
     free(names[i]);
@@ -154,7 +154,7 @@ bool folder_list(const char *path, buffer *out) {
 bool folder_create(const char *path, kiln_error **error) {
   if (mkdir(path, 0700) == 0 || errno == EEXIST) return true;
   int cause = errno;
-  arena memory = {0};
+  arena memory = {};
   const char *parent = path_folder(&memory, path);
   if (cause == ENOENT && *parent && folder_create(parent, error))
     cause = mkdir(path, 0700) == 0 || errno == EEXIST ? 0 : errno;

@@ -4,7 +4,7 @@
 
 unsigned lane_of_thread(void) {
   static atomic_uint threads;
-  static _Thread_local unsigned number;
+  static thread_local unsigned number;
   if (!number) number = ++threads;
   return number % LANE_COUNT;
 }

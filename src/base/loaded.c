@@ -10,19 +10,19 @@
 // The loader keeps a relative name as it was given, and the program may change its directory.
 static char first_directory[PATH_MAX];
 
-__attribute__((constructor)) static void note_directory(void) {
+[[gnu::constructor]] static void note_directory(void) {
   if (!getcwd(first_directory, sizeof first_directory)) *first_directory = '\0';
 }
 
 const char *loaded_own_folder(arena *memory) {
   Dl_info about;
-  struct link_map *self = NULL;
+  struct link_map *self = nullptr;
   char real[PATH_MAX];
-  if (!dladdr1(first_directory, &about, (void **)&self, RTLD_DL_LINKMAP)) return NULL;
+  if (!dladdr1(first_directory, &about, (void **)&self, RTLD_DL_LINKMAP)) return nullptr;
   // A program has no name among the loaded objects.
   const char *name = *self->l_name ? self->l_name : "/proc/self/exe";
   return realpath(path_join(memory, first_directory, name), real) ? path_folder(memory, real)
-                                                                  : NULL;
+                                                                  : nullptr;
 }
 
 typedef struct search {
@@ -36,18 +36,18 @@ static int look_at(struct dl_phdr_info *object, size_t size, void *user) {
   search *state = user;
   if (text_starts_any(path_name(object->dlpi_name), state->prefixes))
     state->found = arena_text(state->memory, object->dlpi_name);
-  return state->found != NULL;
+  return state->found != nullptr;
 }
 
 const char *loaded_library(arena *memory, const char *const *prefixes) {
-  search state = {memory, prefixes, NULL};
+  search state = {memory, prefixes, nullptr};
   dl_iterate_phdr(look_at, &state);
   return state.found;
 }
 
 strings loaded_search_path(arena *memory, const char *library) {
-  strings folders = {0};
-  Dl_serinfo size, *list = NULL;
+  strings folders = {};
+  Dl_serinfo size, *list = nullptr;
   void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
   if (!handle) return folders;
   if (dlinfo(handle, RTLD_DI_SERINFOSIZE, &size) == 0) list = arena_alloc(memory, size.dls_size);

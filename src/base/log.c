@@ -33,7 +33,7 @@ logger logger_from(const kiln_options *options) {
 
 void log_at(const logger *log, kiln_log_level level, const char *format, ...) {
   if ((int)level > log->level) return;
-  char *message = NULL;
+  char *message = nullptr;
   va_list arguments;
   va_start(arguments, format);
   const int size = vasprintf(&message, format, arguments);

@@ -18,6 +18,6 @@ bool size_signal_hold(void) {
 void size_signal_release(bool held) {
   if (!held) return;
   const sigset_t set = only_size_signal();
-  sigtimedwait(&set, NULL, &(struct timespec){0});
-  pthread_sigmask(SIG_UNBLOCK, &set, NULL);
+  sigtimedwait(&set, nullptr, &(struct timespec){});
+  pthread_sigmask(SIG_UNBLOCK, &set, nullptr);
 }

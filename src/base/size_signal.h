@@ -1,8 +1,6 @@
 // A write past `ulimit -f` ends the process with SIGXFSZ. Between these two calls it only fails.
 #pragma once
 
-#include <stdbool.h>
-
 // Returns what to give to size_signal_release.
 bool size_signal_hold(void);
 void size_signal_release(bool held);

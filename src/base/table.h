@@ -6,4 +6,4 @@
 #include <utlist.h>
 
 // After a HASH_ADD, whether the item is in the table.
-#define HASH_WAS_ADDED(item) ((item)->hh.tbl != NULL)
+#define HASH_WAS_ADDED(item) ((item)->hh.tbl != nullptr)

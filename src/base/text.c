@@ -20,11 +20,11 @@ bool text_starts(const char *text, const char *prefix) {
 const char *text_prefix_among(const char *text, const char *const *prefixes) {
   EACH_LISTED(prefix, prefixes)
     if (text_starts(text, *prefix)) return *prefix;
-  return NULL;
+  return nullptr;
 }
 
 bool text_starts_any(const char *text, const char *const *prefixes) {
-  return text_prefix_among(text, prefixes) != NULL;
+  return text_prefix_among(text, prefixes) != nullptr;
 }
 
 bytes text_without_mark(bytes text) {
@@ -33,7 +33,7 @@ bytes text_without_mark(bytes text) {
 }
 
 bool line_has(const char *line, const char *part) {
-  return memmem(line, strcspn(line, "\n"), part, strlen(part)) != NULL;
+  return memmem(line, strcspn(line, "\n"), part, strlen(part)) != nullptr;
 }
 
 const char *line_after(const char *line) {
@@ -49,7 +49,7 @@ bool text_has_control(const char *text) {
 
 bool text_to_number(const char *text, uint32_t *number) {
   const size_t digits = strspn(text, "0123456789");
-  *number = (uint32_t)strtoul(text, NULL, 10);
+  *number = (uint32_t)strtoul(text, nullptr, 10);
   return digits && digits < 10 && !text[digits];
 }
 
@@ -59,7 +59,7 @@ bool identifier_char(char c) {
 }
 
 bool text_to_real(const char *text, double *number) {
-  const locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+  const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
   char *end = (char *)text;
   *number = plain ? strtod_l(text, &end, plain) : 0;
   if (plain) freelocale(plain);
@@ -93,7 +93,7 @@ static size_t edit_distance(const char *a, const char *b) {
 }
 
 const char *text_suggestion(arena *memory, const char *word, const char *const *choices) {
-  const char *nearest = NULL;
+  const char *nearest = nullptr;
   size_t fewest = strlen(word) / 3 + 2;
   EACH_LISTED(choice, choices) {
     const size_t edits = edit_distance(word, *choice);
@@ -106,14 +106,14 @@ const char *text_suggestion(arena *memory, const char *word, const char *const *
 
 const char *environment_value(const char *name) {
   const char *value = getenv(name);
-  return value && *value ? value : NULL;
+  return value && *value ? value : nullptr;
 }
 
 bool environment_is_on(const char *name) {
   const char *value = environment_value(name);
   EACH_LISTED(off, KILN_LIST("0", "false", "no", "off"))
     if (value && strcasecmp(value, *off) == 0) return false;
-  return value != NULL;
+  return value != nullptr;
 }
 
 void strings_add_all(arena *memory, strings *to, const char *const *list) {
@@ -121,13 +121,13 @@ void strings_add_all(arena *memory, strings *to, const char *const *list) {
 }
 
 strings strings_copy(arena *memory, strings from) {
-  strings copy = {0};
+  strings copy = {};
   EACH(item, from) PUSH(memory, copy, arena_text(memory, *item));
   return copy;
 }
 
 const char *const *strings_list(strings list) {
-  static const char *const none[] = {NULL};
+  static const char *const none[] = {nullptr};
   return list.items ? list.items : none;
 }
 
@@ -145,13 +145,13 @@ bool strings_equal(strings a, strings b) {
 }
 
 const char *strings_join(arena *memory, const char *const *list, const char *separator) {
-  buffer joined = {0};
+  buffer joined = {};
   EACH_LISTED(item, list) buffer_format(&joined, "%s%s", item == list ? "" : separator, *item);
   return buffer_finish(&joined, memory).data;
 }
 
 strings strings_split(arena *memory, const char *text, const char *separators) {
-  strings pieces = {0};
+  strings pieces = {};
   for (;; text++) {
     const size_t size = strcspn(text, separators);
     PUSH(memory, pieces, arena_copy(memory, text, size));

@@ -26,14 +26,14 @@ static const layout layouts[PLATFORM_COUNT] = {
      "/opt/rocm", "ROCm with HIPRTC and COMgr",
      "On Debian or Ubuntu: apt install libamdhip64-dev libamd-comgr-dev. From conda-forge: "
      "hip-runtime-amd and rocm-comgr. Or set KILN_ROCM to the prefix of ROCm 5.2 or later"},
-    {KILN_LIST("libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"), NULL, KILN_LIST("libnvrtc.so"),
-     KILN_LIST("CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"), "/usr/local/cuda",
-     "CUDA toolkit with NVRTC",
+    {KILN_LIST("libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"), nullptr,
+     KILN_LIST("libnvrtc.so"), KILN_LIST("CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"),
+     "/usr/local/cuda", "CUDA toolkit with NVRTC",
      "Install NVIDIA's toolkit or conda-forge's cuda-nvrtc, or set KILN_CUDA to its prefix"}};
 
 // Below a prefix, or below the root of another system.
 static const char *const library_folders[] = {
-    "lib/" KILN_MULTIARCH, "lib", "lib64", "usr/lib/" KILN_MULTIARCH, "usr/lib64", ".", NULL};
+    "lib/" KILN_MULTIARCH, "lib", "lib64", "usr/lib/" KILN_MULTIARCH, "usr/lib64", ".", nullptr};
 
 // Each step does nothing once a site is found.
 typedef struct search {
@@ -45,7 +45,7 @@ typedef struct search {
 static const char *first_present(arena *memory, const char *folder, const char *const *names) {
   EACH_LISTED(name, names)
     if (file_exists(path_join(memory, folder, *name))) return *name;
-  return NULL;
+  return nullptr;
 }
 
 static const char *real_folder(arena *memory, const char *folder) {
@@ -59,7 +59,7 @@ static void settle_on(search *state, const char *folder, const char *compiler, c
   arena *memory = state->memory;
   toolchain_site *site = arena_alloc(memory, sizeof *site);
   if (!site) return;
-  strings searched = {0};
+  strings searched = {};
   if (comgr && !text_equal(path_folder(memory, comgr), folder))
     PUSH(memory, searched, path_folder(memory, comgr));
   strings_add_all(memory, &searched, KILN_LIST(folder, environment_value("LD_LIBRARY_PATH")));
@@ -84,7 +84,7 @@ static void try_folder(search *state, const char *given, const char *found_by) {
   const char *compiler = first_present(memory, given, state->wanted->compiler_names);
   if (!compiler) return;
   const char *folder = real_folder(memory, given);
-  settle_on(state, folder, compiler, comgr ? path_join(memory, folder, comgr) : NULL, found_by);
+  settle_on(state, folder, compiler, comgr ? path_join(memory, folder, comgr) : nullptr, found_by);
 }
 
 // The one that this HIPRTC would get in this process.
@@ -102,7 +102,7 @@ static const char *comgr_for(search *state, const char *hiprtc) {
         first_present(memory, *each, beside ? KILN_LIST(beside) : state->wanted->comgr_names);
     if (name) return path_join(memory, real_folder(memory, *each), name);
   }
-  return NULL;
+  return nullptr;
 }
 
 // Until ROCm 7 the runtime has a copy of HIPRTC. The library of its own is taken for it, so that
@@ -132,7 +132,7 @@ static void try_usual_prefixes(search *state) {
   try_prefix(state, state->wanted->usual_prefix, "a usual prefix");
   glob_t versions;
   if (state->site || glob(arena_format(state->memory, "%s-*", state->wanted->usual_prefix),
-                          GLOB_NOSORT, NULL, &versions) != 0)
+                          GLOB_NOSORT, nullptr, &versions) != 0)
     return;
   qsort(versions.gl_pathv, versions.gl_pathc, sizeof *versions.gl_pathv, newest_first);
   for (size_t i = 0; i < versions.gl_pathc; i++)
@@ -148,7 +148,7 @@ static void try_everywhere(search *state) {
     try_prefix(state, environment_value(*variable), *variable);
   try_usual_prefixes(state);
   const char *path = environment_value("LD_LIBRARY_PATH");
-  const strings folders = path ? strings_split(memory, path, ":") : (strings){0};
+  const strings folders = path ? strings_split(memory, path, ":") : (strings){};
   EACH(folder, folders) try_folder(state, *folder, "LD_LIBRARY_PATH");
   try_prefix(state, "/usr/local", "the system");
   try_prefix(state, "/usr", "the system");
@@ -156,7 +156,7 @@ static void try_everywhere(search *state) {
 
 const toolchain_site *discover_toolchain(arena *memory, platform kind, const char *prefix,
                                          kiln_error **error) {
-  search state = {memory, &layouts[kind], NULL};
+  search state = {memory, &layouts[kind], nullptr};
   struct stat status;
   if (prefix && kind == PLATFORM_AMD && file_status(prefix, &status) && S_ISREG(status.st_mode))
     try_library(&state, prefix);
@@ -164,7 +164,7 @@ const toolchain_site *discover_toolchain(arena *memory, platform kind, const cha
     try_prefix(&state, prefix, "the prefix given");
   else
     try_everywhere(&state);
-  if (!arena_check(memory, error)) return NULL;
+  if (!arena_check(memory, error)) return nullptr;
   if (!state.site)
     error_set(error, KILN_ERROR_TOOLCHAIN, "no %s was found%s%s. %s", state.wanted->what,
               prefix ? " in " : "", prefix ? prefix : "", state.wanted->advice);

@@ -24,9 +24,9 @@ typedef struct seat {
 } seat;
 
 static void init_conditions(pool *self) {
-  pthread_cond_init(&self->work_arrived, NULL);
-  pthread_cond_init(&self->work_ended, NULL);
-  pthread_cond_init(&self->thread_ended, NULL);
+  pthread_cond_init(&self->work_arrived, nullptr);
+  pthread_cond_init(&self->work_ended, nullptr);
+  pthread_cond_init(&self->thread_ended, nullptr);
 }
 
 void pool_init(pool *self, unsigned size, double idle_seconds, const char *lock_file) {
@@ -63,7 +63,7 @@ static bool key_is_running(const pool *self, const digest *key) {
 }
 
 static work *next_work(const pool *self) {
-  work *item = NULL;
+  work *item = nullptr;
   DL_FOREACH(self->queue, item)
     if (!key_is_running(self, &item->key)) break;
   return item;
@@ -78,7 +78,7 @@ static void dequeue(pool *self, work *item, work_state state) {
 
 // There are at least as many seats as threads, so a thread that holds none always finds one.
 static seat *warmest_free_seat(const pool *self) {
-  seat *best = NULL;
+  seat *best = nullptr;
   for (seat *each = self->seats; each < self->seats + self->seat_count; each++)
     if (!each->taken && (!best || each->idle_since > best->idle_since)) best = each;
   return best;
@@ -105,7 +105,7 @@ static void run_work(pool *self, work *item, seat *place) {
   pthread_mutex_unlock(&self->lock);
   item->run(item, &place->process);
   pthread_mutex_lock(&self->lock);
-  place->running = NULL;
+  place->running = nullptr;
   item->state = WORK_DONE;
   if (item->dispose) item->dispose(item);
   self->ended++;
@@ -163,7 +163,7 @@ static void join_last_ended(pool *self, bool take_its_place) {
   self->last_ended = pthread_self();
   self->has_last_ended = take_its_place;
   pthread_mutex_unlock(&self->lock);
-  if (has_last) pthread_join(last, NULL);
+  if (has_last) pthread_join(last, nullptr);
 }
 
 // A thread that stayed with nothing to do would keep a process alive whose own have all ended.
@@ -172,7 +172,7 @@ static void *serve(void *user) {
   pthread_mutex_lock(&self->lock);
   while (self->queue || (!self->closing && has_idle_worker(self))) {
     work *item = next_work(self);
-    seat *place = item ? warmest_free_seat(self) : NULL;
+    seat *place = item ? warmest_free_seat(self) : nullptr;
     if (place)
       run_work(self, item, place);
     else
@@ -181,7 +181,7 @@ static void *serve(void *user) {
   self->thread_count--;
   pthread_cond_broadcast(&self->thread_ended);
   join_last_ended(self, true);
-  return NULL;
+  return nullptr;
 }
 
 // Returns 0 or an errno value. The thread blocks all signals, which are the application's.
@@ -192,8 +192,8 @@ static int add_thread(pool *self) {
   sigset_t all, before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
-  const int cause = pthread_create(&thread, NULL, serve, self);
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  const int cause = pthread_create(&thread, nullptr, serve, self);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (!cause) self->thread_count++;
   self->seat_count = MAX(self->seat_count, self->thread_count);
   return cause;
@@ -247,7 +247,7 @@ void pool_wait_for_any(pool *self, uint64_t *seen, double seconds) {
 }
 
 static void cancel_awaited_work(pool *self) {
-  work *item = NULL, *after = NULL;
+  work *item = nullptr, *after = nullptr;
   DL_FOREACH_SAFE(self->queue, item, after)
     if (!item->dispose) dequeue(self, item, WORK_DONE);
   for (unsigned i = 0; i < self->seat_count; i++)
@@ -262,7 +262,7 @@ void pool_free(pool *self) {
   while (self->thread_count) pthread_cond_wait(&self->thread_ended, &self->lock);
   while (self->seat_count) worker_stop(&self->seats[--self->seat_count].process);
   free(self->seats);
-  self->seats = NULL;
+  self->seats = nullptr;
   arena_free(&self->memory);
   join_last_ended(self, false);
 }
@@ -273,10 +273,10 @@ static void forget_parent(pool *self) {
   for (seat *each = self->seats; each && each < self->seats + self->seat_count; each++) {
     if (each->running) each->running->state = WORK_DONE;
     // A thread that is gone may have been halfway through changing a taken worker's memory.
-    if (each->taken) each->process.memory = (arena){0};
+    if (each->taken) each->process.memory = (arena){};
     worker_disown(&each->process);
     turn_disown(&each->turn);
-    *each = (seat){0};
+    *each = (seat){};
   }
   while (self->queue) dequeue(self, self->queue, WORK_DONE);
   self->seat_count = self->thread_count = self->idle_threads = 0;

@@ -18,21 +18,21 @@ static uint64_t cpus_of_group(arena *memory, const char *group) {
   if (!*text)
     text = arena_format(memory, "%s %s", setting(memory, group, "cpu.cfs_quota_us"),
                         setting(memory, group, "cpu.cfs_period_us"));
-  char *rest = NULL;
-  const long quota = strtol(text, &rest, 10), period = strtol(rest, NULL, 10);
+  char *rest = nullptr;
+  const long quota = strtol(text, &rest, 10), period = strtol(rest, nullptr, 10);
   return quota > 0 && period > 0 ? (uint64_t)((quota - 1) / period + 1) : UINT64_MAX;
 }
 
 static uint64_t memory_of_group(arena *memory, const char *group) {
   const char *text = setting(memory, group, "memory.max");
   const uint64_t limit =
-      strtoull(*text ? text : setting(memory, group, "memory.limit_in_bytes"), NULL, 10);
+      strtoull(*text ? text : setting(memory, group, "memory.limit_in_bytes"), nullptr, 10);
   return limit ? limit : UINT64_MAX;
 }
 
 static uint64_t tightest(const char *mount, const char *membership, const char *controller,
                          uint64_t (*limit_of)(arena *, const char *group)) {
-  arena memory = {0};
+  arena memory = {};
   uint64_t least = UINT64_MAX;
   const strings lines = strings_split(&memory, membership, "\n");
   EACH(line, lines) {
@@ -61,17 +61,17 @@ uint64_t memory_in_quota(const char *mount, const char *membership) {
 }
 
 static uint64_t own_quota(uint64_t (*quota_of)(const char *mount, const char *membership)) {
-  arena memory = {0};
+  arena memory = {};
   const uint64_t quota = quota_of("/sys/fs/cgroup", setting(&memory, "/proc/self", "cgroup"));
   arena_free(&memory);
   return quota;
 }
 
 cpu_numbers cpus_usable(arena *memory) {
-  cpu_set_t mask[MOST_CPUS / CPU_SETSIZE] = {0};
+  cpu_set_t mask[MOST_CPUS / CPU_SETSIZE] = {};
   if (sched_getaffinity(0, sizeof mask, mask) != 0) CPU_SET_S(0, sizeof mask, mask);
   const uint64_t quota = own_quota(cpus_in_quota);
-  cpu_numbers usable = {0};
+  cpu_numbers usable = {};
   for (unsigned cpu = 0; cpu < MOST_CPUS && usable.count < quota; cpu++)
     if (CPU_ISSET_S(cpu, sizeof mask, mask)) PUSH(memory, usable, cpu);
   return usable;

@@ -14,9 +14,9 @@ static bool read_digest(worker *self, bytes body, digest *out, kiln_error **erro
 }
 
 bool session_identify(worker *self, digest *identity, kiln_error **error) {
-  arena memory = {0};
+  arena memory = {};
   message_kind kind = MESSAGE_IDENTIFY;
-  bytes body = {0};
+  bytes body = {};
   const bool answered = worker_exchange(self, &kind, &body, &memory, error) &&
                         read_digest(self, body, identity, error);
   arena_free(&memory);
@@ -25,7 +25,7 @@ bool session_identify(worker *self, digest *identity, kiln_error **error) {
 
 static bool send_job(worker *self, const job *request, const digest *prelude_key,
                      message_kind *kind, bytes *answer, arena *memory, kiln_error **error) {
-  buffer encoded = {0};
+  buffer encoded = {};
   codec io = codec_writer(&encoded);
   job_codec(&io, (job *)request);
   if (prelude_key) codec_digest(&io, (digest *)prelude_key);
@@ -42,14 +42,14 @@ static bool supply_prelude(worker *self, const prelude_source *preludes, message
                            bytes *body, arena *memory, kiln_error **error) {
   digest key;
   if (!read_digest(self, *body, &key, error)) return false;
-  *body = (bytes){0};
+  *body = (bytes){};
   *kind = preludes->find(preludes->user, &key, *kind == MESSAGE_STALE_PRELUDE, memory, body);
   const bool to_make = *kind == MESSAGE_MAKE_PRELUDE;
   if (!worker_exchange(self, kind, body, memory, error)) return false;
   if (!to_make) return true;
   if (*kind == MESSAGE_PRELUDE) preludes->keep(preludes->user, &key, *body);
   *kind = MESSAGE_GO_ON;
-  *body = (bytes){0};
+  *body = (bytes){};
   return worker_exchange(self, kind, body, memory, error);
 }
 
@@ -57,7 +57,7 @@ bool session_compile(worker *self, message_kind kind, const job *request,
                      const prelude_source *preludes, arena *memory, result *out,
                      kiln_error **error) {
   bytes body;
-  if (!send_job(self, request, NULL, &kind, &body, memory, error)) return false;
+  if (!send_job(self, request, nullptr, &kind, &body, memory, error)) return false;
   while (kind == MESSAGE_WANT_PRELUDE || kind == MESSAGE_STALE_PRELUDE)
     if (!supply_prelude(self, preludes, &kind, &body, memory, error)) return false;
   codec io = codec_reader(body, memory);
@@ -71,17 +71,17 @@ bytes session_precompile(worker *self, const job *request, const digest *key, ar
   bytes body;
   return send_job(self, request, key, &kind, &body, memory, error) && kind == MESSAGE_PRELUDE
              ? body
-             : (bytes){0};
+             : (bytes){};
 }
 
 const char *session_disassemble(worker *self, targeted_code wanted, arena *memory,
                                 kiln_error **error) {
-  buffer encoded = {0};
+  buffer encoded = {};
   codec io = codec_writer(&encoded);
   targeted_code_codec(&io, &wanted);
   message_kind kind = MESSAGE_DISASSEMBLE;
   bytes body = buffer_finish(&encoded, memory);
   return arena_check(memory, error) && worker_exchange(self, &kind, &body, memory, error)
              ? arena_copy(memory, body.data, body.size)
-             : NULL;
+             : nullptr;
 }

@@ -29,7 +29,7 @@ typedef struct launch {
 } launch;
 
 // Runs in a go-between that shares our memory and exits at once, which orphans the program.
-__attribute__((no_sanitize("address", "thread"))) static int go_between(void *user) {
+[[gnu::no_sanitize("address", "thread")]] static int go_between(void *user) {
   launch *state = user;
   char *const *arguments = (char *const *)state->plan->arguments;
   state->cause = posix_spawn(&state->started, arguments[0], &state->actions, &state->attributes,
@@ -66,13 +66,13 @@ static void run_go_between(launch *state) {
   if (child < 0)
     state->cause = errno;
   else
-    TEMP_FAILURE_RETRY(waitpid(child, NULL, (int)__WCLONE));
+    TEMP_FAILURE_RETRY(waitpid(child, nullptr, (int)__WCLONE));
 }
 
 bool spawn_detached(const spawn_plan *plan, pid_t *started, kiln_error **error) {
   // Valgrind makes a fork of the go-between, whose answer then needs a shared mapping.
   launch *state =
-      mmap(NULL, sizeof *state, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+      mmap(nullptr, sizeof *state, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (state == MAP_FAILED) return FAIL_NO_MEMORY(error);
   state->plan = plan;
   state->cause = ENOMEM;

@@ -37,7 +37,7 @@ static off_t holder_of(const turn *self, off_t place, off_t spare) {
 }
 
 static bool is_stopped(off_t pid) {
-  arena memory = {0};
+  arena memory = {};
   const char *after_name =
       strrchr(file_text_or_empty(&memory, arena_format(&memory, "/proc/%ld/stat", (long)pid)), ')');
   const bool stopped = after_name && text_starts_any(after_name, KILN_LIST(") T", ") t"));
@@ -92,7 +92,7 @@ void turn_open(turn *self, const char *path, cpu_numbers cpus, unsigned workers)
 
 void turn_disown(turn *self) {
   if (self->fd && !descriptors_are_lost()) close(self->fd);
-  *self = (turn){0};
+  *self = (turn){};
 }
 
 void turn_end(turn *self, bool keep_cpu) {
@@ -138,8 +138,8 @@ bool turn_take_key(turn *self, const digest *key, bool (*settled)(void *user), v
 
 bool turn_take_cpu(turn *self, bool urgent, const atomic_bool *cancelled) {
   if (!self->fd || self->cpu_since > 0) return false;
-  arena memory = {0};
-  VECTOR(off_t) places = {0};
+  arena memory = {};
+  VECTOR(off_t) places = {};
   const cpu_numbers allowed = self->cpus;
   EACH(cpu, allowed) PUSH(&memory, places, CPUS + *cpu);
   for (unsigned i = (unsigned)allowed.count; i < self->workers; i++)

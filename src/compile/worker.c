@@ -64,7 +64,7 @@ void worker_disown(worker *self) {
     close(self->output);
   }
   arena_free(&self->memory);
-  *self = (worker){0};
+  *self = (worker){};
 }
 
 void worker_stop(worker *self) {
@@ -73,7 +73,7 @@ void worker_stop(worker *self) {
   // Its keeper sees this, kills the compiler, removes the folder and exits.
   shutdown(self->link.socket, SHUT_WR);
   // Orphans come back to an application that is a container's first process, or a subreaper.
-  if (has_hung_up(self, STOP_MS) && self->pid > 0) waitpid(self->pid, NULL, 0);
+  if (has_hung_up(self, STOP_MS) && self->pid > 0) waitpid(self->pid, nullptr, 0);
   if (self->folder) folder_remove(self->folder);
   worker_disown(self);
 }
@@ -123,7 +123,7 @@ void worker_set_limits(worker *self, double seconds, const atomic_bool *cancelle
 }
 
 static strings command_line(arena *memory, const char *program, const toolchain_site *site) {
-  strings arguments = {0};
+  strings arguments = {};
   if (site->loader) PUSH(memory, arguments, site->loader);
   strings_add_all(memory, &arguments, KILN_LIST(program, site->hiprtc, site->comgr));
   return arguments;
@@ -133,7 +133,7 @@ static strings full_environment(worker *self, const toolchain_site *site, string
                                 uint64_t memory_limit) {
   arena *memory = &self->memory;
   self->environment = strings_copy(memory, environment);
-  strings all = {0};
+  strings all = {};
   strings_add_all(memory, &all, self->environment.items);
   // COMgr's own files go in the worker's folder, and a compiler's own cache would repeat ours.
   strings_add_all(memory, &all, KILN_LIST("TMPDIR=.", "AMD_COMGR_CACHE=0", "CUDA_CACHE_DISABLE=1"));
@@ -188,8 +188,8 @@ static bool launch(worker *self, spawn_plan *plan, kiln_error **error) {
 static bool read_greeting(worker *self, const char *program, kiln_error **error) {
   message_kind kind = MESSAGE_FAILED;
   bytes body;
-  arena incoming = {0};
-  greeting hello = {0};
+  arena incoming = {};
+  greeting hello = {};
   if (receive(self, &kind, &body, &incoming, error)) {
     body.data = arena_copy(&self->memory, body.data, body.size);
     codec io = codec_reader(body, &self->memory);

@@ -1,7 +1,7 @@
 #include "base/buffer.h"
 #include "device/function.h"
 
-static const char *const type_names[] = {NULL,    "int8",  "int16", "int32",
+static const char *const type_names[] = {nullptr, "int8",  "int16", "int32",
                                          "int64", "float", "double"};
 
 static inline bool fits(const wanted_arg *wanted, const kiln_arg *given) {
@@ -33,17 +33,17 @@ static void describe_both(buffer *out, const function *self, const kiln_arg *arg
   buffer_add_text(out, ")\n  got   (");
   for (const kiln_arg *given = args; given->value; given++) {
     if (given != args) buffer_add_text(out, ", ");
-    describe(out, given->type < COUNT_OF(type_names) ? type_names[given->type] : NULL,
+    describe(out, given->type < COUNT_OF(type_names) ? type_names[given->type] : nullptr,
              given->is_pointer, given->size);
   }
   buffer_add_text(out, ")");
 }
 
-__attribute__((cold, noinline)) static bool reject(const function *self, const kiln_arg *args,
-                                                   size_t at, kiln_error **error) {
+[[gnu::cold, gnu::noinline]] static bool reject(const function *self, const kiln_arg *args,
+                                                size_t at, kiln_error **error) {
   size_t count = 0;
   while (args[count].value) count++;
-  buffer both = {0};
+  buffer both = {};
   describe_both(&both, self, args);
   if (count != self->args.count)
     error_set(error, KILN_ERROR_INPUT, "it takes %zu arguments, not %zu%s", self->args.count, count,
@@ -56,7 +56,7 @@ __attribute__((cold, noinline)) static bool reject(const function *self, const k
 
 bool function_check_arguments(const function *self, const kiln_arg *args, void **values,
                               kiln_error **error) {
-  static const kiln_arg none = {0};
+  static const kiln_arg none = {};
   if (!args) args = &none;
   for (size_t i = 0; i < self->args.count; i++) {
     if (!args[i].value || !fits(&self->args.items[i], &args[i]))

@@ -57,7 +57,7 @@ static inline bool read_grid(const function *self, const kiln_launch_options *ho
     if (grid[i] > self->device->max_grid[i])
       return FAIL(error, KILN_ERROR_INPUT,
                   "the grid has %" PRIu64 " blocks in %c, but the device allows %u", grid[i],
-                  "xyz"[i], self -> device -> max_grid[i]);
+                  "xyz"[i], self->device->max_grid[i]);
   }
   return true;
 }
@@ -83,9 +83,9 @@ unsigned function_occupancy(const function *self, unsigned threads, size_t share
 }
 
 // Blocks that cannot all run at once would wait for each other forever.
-__attribute__((noinline)) static bool check_cooperative(const function *self, const uint64_t *grid,
-                                                        const uint64_t *block, size_t shared_bytes,
-                                                        kiln_error **error) {
+[[gnu::noinline]] static bool check_cooperative(const function *self, const uint64_t *grid,
+                                                const uint64_t *block, size_t shared_bytes,
+                                                kiln_error **error) {
   if (!self->device->cooperative)
     return FAIL(error, KILN_ERROR_DEVICE,
                 "the device or its runtime (before ROCm 5.5) has no cooperative launch");
@@ -119,6 +119,6 @@ bool function_launch(const function *self, const kiln_launch_options *how, void 
           ? api->launch_cooperative(self->handle, GEOMETRY(grid, block, how->shared_bytes),
                                     how->stream, values)
           : api->launch(self->handle, GEOMETRY(grid, block, how->shared_bytes), how->stream, values,
-                        NULL);
+                        nullptr);
   return !status || runtime_check(api, status, "launch it", error);
 }

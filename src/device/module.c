@@ -24,11 +24,11 @@ static void leave(visit before) {
 }
 
 void *module_load(const gpu *device, const void *code, kiln_error **error) {
-  void *module = NULL;
+  void *module = nullptr;
   const visit before = enter(device);
   const int status = device->api->load_module(&module, code);
   leave(before);
-  return runtime_check(device->api, status, "load the code", error) ? module : NULL;
+  return runtime_check(device->api, status, "load the code", error) ? module : nullptr;
 }
 
 void module_await_launches(const gpu *device) {
@@ -38,7 +38,7 @@ void module_await_launches(const gpu *device) {
   const visit before = enter(device);
   // hipFree waits for the device too, and unlike hipDeviceSynchronize does not end a stream
   // capture.
-  void *byte = NULL;
+  void *byte = nullptr;
   if (api->allocate(&byte, 1) != 0 || api->deallocate(byte) != 0) api->synchronize();
   leave(before);
 }

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 static const char *const hip_names[] = {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5",
-                                        NULL};
+                                        nullptr};
 
 static atomic_bool ended;
 
@@ -24,7 +24,7 @@ static void find(void *library, const char *name, void *slot, const char **missi
 
 // Returns the name of a function that the library lacks, or NULL.
 static const char *fill_table(runtime *api, void *library, platform kind) {
-  const char *missing = NULL, *too_new = NULL;
+  const char *missing = nullptr, *too_new = nullptr;
   *api = (runtime){.platform = kind};
 #define FIND_INTO(missing, name, hip, cuda)                                                        \
   find(library, (const char *[]){#hip, #cuda}[kind], (void *)&api->name, &(missing));
@@ -69,8 +69,8 @@ static void try_loading_hip(runtime *api, const char *rocm_folder, arena *memory
 }
 
 bool runtime_load(runtime *api, const char *rocm_folder, kiln_error **error) {
-  arena memory = {0};
-  buffer tried = {0};
+  arena memory = {};
+  buffer tried = {};
   const char *hip = loaded_library(&memory, KILN_LIST("libamdhip64.so"));
   const char *cuda = loaded_library(&memory, KILN_LIST("libcuda.so"));
   api->device_count = 0;
@@ -90,7 +90,7 @@ bool runtime_load(runtime *api, const char *rocm_folder, kiln_error **error) {
 
 bool runtime_check(const runtime *api, int status, const char *doing, kiln_error **error) {
   if (!status) return true;
-  const char *cause = NULL;
+  const char *cause = nullptr;
   if (api->platform == PLATFORM_NVIDIA)
     api->cuGetErrorString(status, &cause);
   else
@@ -115,7 +115,7 @@ bool runtime_use_device(const runtime *api, int index, kiln_error **error) {
   if (index < 0 || index >= api->device_count)
     return FAIL(error, KILN_ERROR_INPUT, "there is no device %d; counting from 0, the last is %d",
                 index, api->device_count - 1);
-  void *context = NULL;
+  void *context = nullptr;
   int status = api->platform == PLATFORM_AMD ? api->hipSetDevice(index)
                                              : api->cuDevicePrimaryCtxRetain(&context, index);
   if (context) status = api->cuCtxSetCurrent(context);

@@ -33,7 +33,7 @@ bool runtime_check(const runtime *api, int status, const char *doing, kiln_error
 
 // What modules belong to: 1 more than HIP's current device, or CUDA's context. 0 for none.
 static inline uintptr_t runtime_context(const runtime *api) {
-  void *context = NULL;
+  void *context = nullptr;
   int device = -1;
   if (api->platform == PLATFORM_NVIDIA)
     api->cuCtxGetCurrent(&context);

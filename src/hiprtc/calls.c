@@ -19,10 +19,10 @@ int hiprtcCreateProgram(void **handle, const char *source, const char *name, int
   program *self = arena_new_owner(sizeof *self);
   if (!self) return RTC_ERROR_OUT_OF_MEMORY;
   arena *memory = &self->memory;
-  pthread_mutex_init(&self->lock, NULL);
+  pthread_mutex_init(&self->lock, nullptr);
   self->hiprtc = vendor_of(__builtin_return_address(0));
   self->source = arena_text(memory, source);
-  self->name = name ? arena_text(memory, name) : NULL;
+  self->name = name ? arena_text(memory, name) : nullptr;
   for (int i = 0; i < header_count; i++)
     PUSH(memory, self->headers,
          (kiln_header){arena_text(memory, header_names[i]), arena_text(memory, headers[i])});
@@ -92,7 +92,7 @@ static bytes content_of(const program *self, part which) {
   const bool is_bitcode =
       code && (code->size < SELFMAG || memcmp(code->data, ELFMAG, SELFMAG) != 0);
   return code && is_bitcode == (which == PART_BITCODE) ? (bytes){code->data, code->size}
-                                                       : (bytes){0};
+                                                       : (bytes){};
 }
 
 static int fetch_from_hiprtc(const program *self, part which, size_t *size, char *data) {
@@ -118,19 +118,21 @@ static int fetch(void *handle, part which, size_t *size, char *data) {
 }
 
 int hiprtcGetProgramLogSize(void *handle, size_t *size) {
-  return fetch(handle, PART_LOG, size, NULL);
+  return fetch(handle, PART_LOG, size, nullptr);
 }
 
-int hiprtcGetProgramLog(void *handle, char *log) { return fetch(handle, PART_LOG, NULL, log); }
+int hiprtcGetProgramLog(void *handle, char *log) { return fetch(handle, PART_LOG, nullptr, log); }
 
-int hiprtcGetCodeSize(void *handle, size_t *size) { return fetch(handle, PART_CODE, size, NULL); }
+int hiprtcGetCodeSize(void *handle, size_t *size) {
+  return fetch(handle, PART_CODE, size, nullptr);
+}
 
-int hiprtcGetCode(void *handle, char *code) { return fetch(handle, PART_CODE, NULL, code); }
+int hiprtcGetCode(void *handle, char *code) { return fetch(handle, PART_CODE, nullptr, code); }
 
 int hiprtcGetBitcodeSize(void *handle, size_t *size) {
-  return fetch(handle, PART_BITCODE, size, NULL);
+  return fetch(handle, PART_BITCODE, size, nullptr);
 }
 
 int hiprtcGetBitcode(void *handle, char *bitcode) {
-  return fetch(handle, PART_BITCODE, NULL, bitcode);
+  return fetch(handle, PART_BITCODE, nullptr, bitcode);
 }

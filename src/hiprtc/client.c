@@ -24,7 +24,7 @@ static const double timeout_seconds = 1e6;
   X(current_device)                                                                                \
   X(get_setup) X(setup_free) X(error_status) X(error_text) X(error_log) X(error_clear)
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
-#define MEMBER(name) __typeof__(kiln_##name) *name;
+#define MEMBER(name) typeof(kiln_##name) *name;
 
 typedef struct calls {
   KILN_CALLS(MEMBER)
@@ -43,17 +43,17 @@ static void before_fork(void) { pthread_rwlock_wrlock(&loading); }
 
 static void after_fork_in_parent(void) { pthread_rwlock_unlock(&loading); }
 
-static void after_fork_in_child(void) { pthread_rwlock_init(&loading, NULL); }
+static void after_fork_in_child(void) { pthread_rwlock_init(&loading, nullptr); }
 
-__attribute__((constructor)) static void watch_forks(void) {
+[[gnu::constructor]] static void watch_forks(void) {
   pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
 static void *open_library(void) {
-  arena memory = {0};
+  arena memory = {};
   pthread_rwlock_rdlock(&loading);
   const char *folder = loaded_own_folder(&memory);
-  void *loaded = folder ? dlopen(path_join(&memory, folder, KILN_LIBRARY), RTLD_NOW) : NULL;
+  void *loaded = folder ? dlopen(path_join(&memory, folder, KILN_LIBRARY), RTLD_NOW) : nullptr;
   pthread_rwlock_unlock(&loading);
   // A fork that was waiting began too early for the library's own handlers, so it goes first.
   pthread_rwlock_rdlock(&loading);
@@ -65,21 +65,21 @@ static void *open_library(void) {
 static const calls *load_library(void) {
   if (library) return library;
   void *loaded = open_library();
-  calls *table = loaded ? malloc(sizeof *table) : NULL;
-  if (!table) return NULL;
+  calls *table = loaded ? malloc(sizeof *table) : nullptr;
+  if (!table) return nullptr;
 #define FIND(name) *(void **)&table->name = lookup_really(loaded, "kiln_" #name);
   KILN_CALLS(FIND)
-  const calls *none = NULL;
+  const calls *none = nullptr;
   if (!atomic_compare_exchange_strong(&library, &none, table)) free(table);
   return library;
 }
 
 static kiln *open_handle(const calls *api, const vendor *hiprtc, kiln_error **error) {
-  kiln *k = shared, *none = NULL;
+  kiln *k = shared, *none = nullptr;
   if (k) return k;
   // No target rule applies to these requests, so a bad file of them is not to stop any.
   k = api->open(
-      KILN_OPTIONS(.rocm = hiprtc ? hiprtc->path : NULL, .target_rules = "/dev/null",
+      KILN_OPTIONS(.rocm = hiprtc ? hiprtc->path : nullptr, .target_rules = "/dev/null",
                    .worker_memory = environment_value("KILN_WORKER_MEMORY") ? 0 : UINT64_MAX),
       error);
   if (k && !atomic_compare_exchange_strong(&shared, &none, k)) api->close(k);
@@ -87,9 +87,9 @@ static kiln *open_handle(const calls *api, const vendor *hiprtc, kiln_error **er
 }
 
 // Closing lets a prelude that is being made reach the cache, for the next run.
-__attribute__((destructor)) static void close_at_exit(void) {
+[[gnu::destructor]] static void close_at_exit(void) {
   if (pthread_rwlock_trywrlock(&in_use) != 0) return;
-  if (shared) library->close(atomic_exchange(&shared, NULL));
+  if (shared) library->close(atomic_exchange(&shared, nullptr));
   pthread_rwlock_unlock(&in_use);
 }
 
@@ -116,22 +116,23 @@ static answer answer_to(const calls *api, const kiln_error *error, arena *memory
   const char *log = api->error_log(error), *text = api->error_text(error);
   if (status == KILN_ERROR_UNSUPPORTED || status == KILN_ERROR_TOOLCHAIN ||
       status == KILN_ERROR_SYSTEM || status == KILN_ERROR_NO_DEVICE || status == KILN_ERROR_DEVICE)
-    return (answer){VERDICT_DECLINED, NULL, arena_text(memory, text)};
+    return (answer){VERDICT_DECLINED, nullptr, arena_text(memory, text)};
   client_note_failure();
   if (status == KILN_ERROR_COMPILE && *log)
-    return (answer){VERDICT_REJECTED, NULL, arena_text(memory, log)};
-  return (answer){status == KILN_ERROR_COMPILE ? VERDICT_REJECTED : VERDICT_FATAL, NULL,
+    return (answer){VERDICT_REJECTED, nullptr, arena_text(memory, log)};
+  return (answer){status == KILN_ERROR_COMPILE ? VERDICT_REJECTED : VERDICT_FATAL, nullptr,
                   arena_format(memory, "error: kiln: %s\n", text)};
 }
 
 answer client_compile(const vendor *hiprtc, kiln_request request, arena *memory) {
   const calls *api = load_library();
   if (!api)
-    return (answer){VERDICT_DECLINED, NULL, KILN_LIBRARY " does not load from beside the drop-in"};
-  kiln_error *error = NULL;
+    return (answer){VERDICT_DECLINED, nullptr,
+                    KILN_LIBRARY " does not load from beside the drop-in"};
+  kiln_error *error = nullptr;
   pthread_rwlock_rdlock(&in_use);
   kiln *k = open_handle(api, hiprtc, &error);
-  const kiln_device *device = request.target ? NULL : api->current_device(k, &error);
+  const kiln_device *device = request.target ? nullptr : api->current_device(k, &error);
   if (device) request.target = device->target;
   request.timeout_seconds = timeout_seconds;
   const kiln_code *code = api->compile(k, &request, &error);
@@ -141,7 +142,7 @@ answer client_compile(const vendor *hiprtc, kiln_request request, arena *memory)
   const answer given =
       code ? (answer){VERDICT_COMPILED, code, code->log}
       : k  ? answer_to(api, error, memory)
-           : (answer){VERDICT_DECLINED, NULL, arena_text(memory, api->error_text(error))};
+           : (answer){VERDICT_DECLINED, nullptr, arena_text(memory, api->error_text(error))};
   api->error_clear(&error);
   return given;
 }
@@ -152,12 +153,12 @@ void client_free_code(const kiln_code *code) {
 
 const vendor *client_vendor(const void *caller) {
   const vendor *found = vendor_of(caller);
-  const calls *api = found ? NULL : load_library();
+  const calls *api = found ? nullptr : load_library();
   if (!api) return found;
   pthread_rwlock_rdlock(&in_use);
-  const kiln_setup *setup = api->get_setup(open_handle(api, NULL, NULL), NULL);
+  const kiln_setup *setup = api->get_setup(open_handle(api, nullptr, nullptr), nullptr);
   pthread_rwlock_unlock(&in_use);
-  EACH_LISTED(path, setup ? setup->libraries : NULL)
+  EACH_LISTED(path, setup ? setup->libraries : nullptr)
     if (text_starts_any(path_name(*path), KILN_LIST("libhiprtc.so", "libamdhip64.so")))
       found = vendor_adopt(*path);
   api->setup_free(setup);

@@ -5,7 +5,7 @@
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define EXPORT_FUNCTION(result, name, ...)                                                         \
-  __attribute__((visibility("default"))) result hiprtc##name(__VA_ARGS__);
+  [[gnu::visibility("default")]] result hiprtc##name(__VA_ARGS__);
 DROP_IN_FUNCTIONS(EXPORT_FUNCTION)
 DROP_IN_LATER_FUNCTIONS(EXPORT_FUNCTION)
 

@@ -32,14 +32,13 @@ static bool asks_for_hiprtc(const void *library, const char *name) {
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-__attribute__((visibility("default"))) void *dlsym(void *library, const char *name) {
+[[gnu::visibility("default")]] void *dlsym(void *library, const char *name) {
   if (asks_for_hiprtc(library, name))
     return vendor_stand_in_for(name, lookup_really(library, name));
   return real_dlsym()(library, name);
 }
 
-__attribute__((visibility("default"))) void *dlvsym(void *library, const char *name,
-                                                    const char *version) {
+[[gnu::visibility("default")]] void *dlvsym(void *library, const char *name, const char *version) {
   if (asks_for_hiprtc(library, name))
     return vendor_stand_in_for(name, older_dlvsym(library, name, version));
   return older_dlvsym(library, name, version);

@@ -9,7 +9,7 @@ static kiln_request request_for(program *self) {
   kiln_request request =
       *KILN_REQUEST(.text = self->source, .name = self->name, .headers = self->headers.items,
                     .entries = self->expressions.items, .compiler = KILN_COMPILER_VERBATIM);
-  strings others = {0};
+  strings others = {};
   EACH(option, self->options) {
     const char *prefix =
         text_prefix_among(*option, KILN_LIST("--offload-arch=", "--gpu-architecture="));
@@ -24,8 +24,8 @@ static kiln_request request_for(program *self) {
 
 // Makes HIPRTC's own program, and repeats on it what has been done so far.
 static bool hand_over(program *self, bool was_compiled) {
-  const vendor *real = self->hiprtc = self->hiprtc ? self->hiprtc : client_vendor(NULL);
-  strings texts = {0}, names = {0};
+  const vendor *real = self->hiprtc = self->hiprtc ? self->hiprtc : client_vendor(nullptr);
+  strings texts = {}, names = {};
   EACH(header, self->headers) {
     PUSH(&self->memory, texts, header->text);
     PUSH(&self->memory, names, header->name);
@@ -66,7 +66,7 @@ int program_compile(program *self, strings options) {
   const kiln_request request = request_for(self);
   if (self->memory.failed) return RTC_ERROR_OUT_OF_MEMORY;
   self->result = request.target && text_equal(request.target, "amdgcnspirv")
-                     ? (answer){VERDICT_DECLINED, NULL, "kiln does not keep SPIR-V"}
+                     ? (answer){VERDICT_DECLINED, nullptr, "kiln does not keep SPIR-V"}
                      : client_compile(self->hiprtc, request, &self->memory);
   if (self->result.outcome == VERDICT_DECLINED)
     return leave_to_hiprtc(self, options, false, self->result.log);
@@ -91,16 +91,16 @@ static const char *stripped(arena *memory, const char *expression, bool keep_spa
 }
 
 const char *program_lowered_name(program *self, const char *expression) {
-  if (!self->result.code) return NULL;
+  if (!self->result.code) return nullptr;
   const char *const *lowered = self->result.code->lowered_names, *found = "";
   for (size_t i = 0; i < self->expressions_compiled && !*found; i++)
     if (text_equal(self->expressions.items[i], expression)) found = lowered[i];
   const bool keep_spaces = self->hiprtc && self->hiprtc->heeds_spaces;
-  arena memory = {0};
+  arena memory = {};
   const char *wanted = stripped(&memory, expression, keep_spaces);
   for (size_t i = 0; i < self->expressions_compiled && !*found; i++)
     if (text_equal(stripped(&memory, self->expressions.items[i], keep_spaces), wanted))
       found = lowered[i];
   arena_free(&memory);
-  return *found ? found : NULL;
+  return *found ? found : nullptr;
 }

@@ -17,7 +17,7 @@ static const vendor *_Atomic chosen;
 
 static const char *file_of(const void *address) {
   Dl_info about;
-  return address && dladdr(address, &about) ? about.dli_fname : NULL;
+  return address && dladdr(address, &about) ? about.dli_fname : nullptr;
 }
 
 static bool is_ours(const void *address) {
@@ -33,24 +33,24 @@ static bool heeds_spaces(const char *real_path) {
 
 static const vendor *adopt_loaded(const void *function) {
   char real[PATH_MAX];
-  const char *path = function && !is_ours(function) ? file_of(function) : NULL;
-  void *library = path && realpath(path, real) ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-  vendor *made = library ? calloc(1, sizeof *made) : NULL;
+  const char *path = function && !is_ours(function) ? file_of(function) : nullptr;
+  void *library = path && realpath(path, real) ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+  vendor *made = library ? calloc(1, sizeof *made) : nullptr;
   if (!made) return chosen;
-  arena memory = {0};
+  arena memory = {};
   snprintf(made->path, sizeof made->path, "%s", path_absolute(&memory, path));
   arena_free(&memory);
   made->heeds_spaces = heeds_spaces(real);
 #define FIND(result, name, ...) *(void **)&made->name = lookup_really(library, "hiprtc" #name);
   DROP_IN_FUNCTIONS(FIND)
   DROP_IN_LATER_FUNCTIONS(FIND)
-  const vendor *none = NULL;
+  const vendor *none = nullptr;
   if (!atomic_compare_exchange_strong(&chosen, &none, made)) free(made);
   return chosen;
 }
 
 static const vendor *adopt_from(const char *path, int flags) {
-  void *library = path && !chosen ? dlopen(path, RTLD_LAZY | flags) : NULL;
+  void *library = path && !chosen ? dlopen(path, RTLD_LAZY | flags) : nullptr;
   if (library) adopt_loaded(lookup_really(library, SAMPLE));
   if (library) dlclose(library);
   return chosen;
@@ -65,7 +65,7 @@ static const vendor *adopt_global(void) {
 // A linker drops HIPRTC from a program that gets every symbol here, but leaves the run path.
 static void adopt_dropped(arena *memory, const void *caller) {
   strings folders = loaded_search_path(memory, file_of(caller));
-  strings_add_all(memory, &folders, loaded_search_path(memory, NULL).items);
+  strings_add_all(memory, &folders, loaded_search_path(memory, nullptr).items);
   EACH(folder, folders)
     EACH_LISTED(name, KILN_LIST("libhiprtc.so", "libhiprtc.so.6", "libamdhip64.so"))
       vendor_adopt(path_join(memory, *folder, *name));
@@ -73,7 +73,7 @@ static void adopt_dropped(arena *memory, const void *caller) {
 
 const vendor *vendor_of(const void *caller) {
   if (chosen) return chosen;
-  arena memory = {0};
+  arena memory = {};
   // A plug-in's own libraries are not in the global scope.
   if (!adopt_global() && !adopt_from(file_of(caller), RTLD_NOLOAD) &&
       !adopt_from(loaded_library(&memory, KILN_LIST("libhiprtc.so", "libamdhip64.so")),
@@ -87,7 +87,7 @@ const vendor *vendor_of(const void *caller) {
 
 // The runtime of ROCm 6 has a copy of the HIPRTC beside it.
 static bool is_of_chosen(const void *function) {
-  arena memory = {0};
+  arena memory = {};
   const char *file = file_of(function);
   const file_stamp theirs =
                        stamp_of(path_folder(&memory, path_absolute(&memory, file ? file : ""))),
@@ -103,7 +103,7 @@ void *vendor_stand_in_for(const char *name, void *real) {
     const char *name;
     function *ours;
   } rows[] = {DROP_IN_FUNCTIONS(ROW) DROP_IN_LATER_FUNCTIONS(ROW)};
-  if (!real) return NULL;
+  if (!real) return nullptr;
   if ((adopt_global() || adopt_loaded(real)) && is_of_chosen(real))
     for (size_t i = 0; i < COUNT_OF(rows); i++)
       if (text_equal(rows[i].name, name)) memcpy(&real, &rows[i].ours, sizeof real);

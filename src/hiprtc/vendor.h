@@ -4,7 +4,6 @@
 #include "hiprtc/api.h"
 
 #include <limits.h>
-#include <stdbool.h>
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define VENDOR_FUNCTION(result, name, ...) result (*name)(__VA_ARGS__);

@@ -18,11 +18,11 @@ typedef struct pairing {
   struct pair {
     kiln_difference value;
     UT_hash_handle hh;
-  } * table;
+  } *table;
 } pairing;
 
 static void pair_up(pairing *pairs, bool is_now, const char *name, const char *value) {
-  struct pair *found = NULL;
+  struct pair *found = nullptr;
   HASH_FIND_STR(pairs->table, name, found);
   if (!found) {
     if (!(found = arena_alloc(pairs->memory, sizeof *found))) return;
@@ -35,7 +35,7 @@ static void pair_up(pairing *pairs, bool is_now, const char *name, const char *v
 // Puts the request's folders in place of their aliases. An entry does not know its own.
 static const char *with_folders(arena *memory, const job *request, const char *text) {
   if (!text || !strstr(text, ALIAS_PREFIX)) return text;
-  buffer shown = {0};
+  buffer shown = {};
   for (const char *alias; (alias = strstr(text, ALIAS_PREFIX));) {
     buffer_add(&shown, text, (size_t)(alias - text));
     const size_t root = strtoul(alias + strlen(ALIAS_PREFIX), (char **)&text, 10);
@@ -94,7 +94,7 @@ static void compare_choice(arena *memory, differences *to, const char *name, uns
 }
 
 static const char *instances_of(arena *memory, const job *request) {
-  return request->instances.count ? strings_join(memory, request->instances.items, "; ") : NULL;
+  return request->instances.count ? strings_join(memory, request->instances.items, "; ") : nullptr;
 }
 
 void differences_of_jobs(arena *memory, differences *to, const job *was, const job *now,
@@ -124,9 +124,9 @@ void differences_of_jobs(arena *memory, differences *to, const job *was, const j
   compare_assignments(memory, to, KILN_CAUSE_ENVIRONMENT, was->environment, variables);
   for (size_t i = first_option; i < to->count; i++) {
     kiln_difference *each = &to->items[i];
-    *each = (kiln_difference){each->cause, with_folders(memory, each->now ? now : NULL, each->name),
-                              with_folders(memory, NULL, each->was),
-                              with_folders(memory, now, each->now)};
+    *each = (kiln_difference){
+        each->cause, with_folders(memory, each->now ? now : nullptr, each->name),
+        with_folders(memory, nullptr, each->was), with_folders(memory, now, each->now)};
   }
   pairing pairs = {memory};
   EACH(header, was->headers)
@@ -137,7 +137,7 @@ void differences_of_jobs(arena *memory, differences *to, const job *was, const j
 }
 
 static const char *describe_input(arena *memory, const input *found, bool with_twin) {
-  if (found->kind == INPUT_ABSENT) return NULL;
+  if (found->kind == INPUT_ABSENT) return nullptr;
   if (found->kind == INPUT_FOLDER) return "a folder";
   if (!with_twin) return short_hash(memory, &found->content);
   return found->twin == TWIN_NONE ? "a file of its own"

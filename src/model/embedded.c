@@ -19,8 +19,8 @@ static bool is_plain_path(arena *memory, const char *name) {
 }
 
 source_files embedded_copy(arena *memory, const kiln_header *given, kiln_error **error) {
-  source_files files = {0};
-  arena scratch = {0};
+  source_files files = {};
+  arena scratch = {};
   for (; given && given->name && !*error; given++) {
     if (!given->text || !is_plain_path(&scratch, given->name)) {
       error_set(error, KILN_ERROR_INPUT,
@@ -56,7 +56,7 @@ static const source_file *first_from(source_files files, const char *name) {
     else
       high = middle;
   }
-  return low < files.count ? &files.items[low] : NULL;
+  return low < files.count ? &files.items[low] : nullptr;
 }
 
 // Goes part by part as a file system would, so that "none/../a.h" is not found. Leaves a folder's
@@ -64,7 +64,7 @@ static const source_file *first_from(source_files files, const char *name) {
 static bool walk(source_files files, const char *path, const source_file **file) {
   char name[PATH_MAX + 1] = "";
   size_t size = 0;
-  *file = NULL;
+  *file = nullptr;
   for (const char *at = path + strlen(EMBEDDED_ROOT); *at;) {
     const size_t part = strcspn(++at, "/");
     if (*file || size + part >= PATH_MAX) return false;
@@ -86,12 +86,12 @@ static bool walk(source_files files, const char *path, const source_file **file)
 }
 
 const source_file *embedded_find(source_files files, const char *path) {
-  const source_file *file = NULL;
-  return walk(files, path, &file) ? file : NULL;
+  const source_file *file = nullptr;
+  return walk(files, path, &file) ? file : nullptr;
 }
 
 bool embedded_status(source_files files, const char *path, struct stat *status) {
-  const source_file *file = NULL;
+  const source_file *file = nullptr;
   if (!walk(files, path, &file)) return false;
   *status = (struct stat){.st_dev = (dev_t)-1,
                           .st_ino = file ? (ino_t)(file - files.items) + 2 : 1,

@@ -77,7 +77,7 @@ void entry_codec_record(codec *io, entry *value) {
 }
 
 bytes entry_encode_record(entry *value, arena *memory) {
-  buffer record = {0};
+  buffer record = {};
   codec io = codec_writer(&record);
   entry_codec_record(&io, value);
   return buffer_finish(&record, memory);
@@ -85,14 +85,14 @@ bytes entry_encode_record(entry *value, arena *memory) {
 
 entry *entry_from_record(bytes record) {
   entry *made = arena_new_owner(sizeof *made);
-  if (!made) return NULL;
+  if (!made) return nullptr;
   atomic_init(&made->references, 1);
   made->record = (bytes){arena_copy(&made->memory, record.data, record.size), record.size};
   codec io = codec_reader(made->record, &made->memory);
   if (!made->memory.failed) entry_codec_record(&io, made);
   if (codec_finished(&io)) return made;
   entry_release(made);
-  return NULL;
+  return nullptr;
 }
 
 entry *entry_with_code(bytes record, bytes code) {
@@ -100,7 +100,7 @@ entry *entry_with_code(bytes record, bytes code) {
   if (made) made->code = (bytes){arena_copy(&made->memory, code.data, code.size), code.size};
   if (made && !made->memory.failed) return made;
   entry_release(made);
-  return NULL;
+  return nullptr;
 }
 
 kiln_dialect entry_dialect(const entry *made) {
@@ -116,7 +116,7 @@ digest entry_job_key(const job *request, const digest *toolchain) {
 }
 
 digest_name entry_key(entry *made, const digest *job_key) {
-  buffer listed = {0};
+  buffer listed = {};
   codec io = codec_writer(&listed);
   CODEC_VECTOR(&io, made->inputs, input_codec);
   const digest key = digest_of_pair(job_key, buffer_bytes(&listed));
@@ -138,8 +138,8 @@ bool entry_summarise(entry *made, const job *request, const digest *toolchain, d
                                .params = strings_list(params),
                                .toolchain = arena_text(memory, toolchain_name.text),
                                .size = made->code.size,
-                               .created = time(NULL),
-                               .used = time(NULL),
+                               .created = time(nullptr),
+                               .used = time(nullptr),
                                .compile_seconds = seconds};
   return arena_check(memory, error);
 }

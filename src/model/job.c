@@ -7,7 +7,7 @@
 #include <string.h>
 
 const char *const measure_names[] = {"spills", "scratch", "vgprs", "sgprs",
-                                     "lds",    "calls",   "wave",  NULL};
+                                     "lds",    "calls",   "wave",  nullptr};
 
 job *job_new(void) {
   job *made = arena_new_owner(sizeof *made);
@@ -32,7 +32,7 @@ static void codec_file_identity(codec *io, source_file *file) {
 static void codec_target(codec *io, target *gpu) {
   const char *id = gpu->id;
   codec_text(io, &id);
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   if (!io->out && !target_parse(id, gpu, &error)) io->failed = true;
   kiln_error_clear(&error);
 }
@@ -56,7 +56,7 @@ bool job_seal(job *unsealed, kiln_error **error) {
   if (!arena_check(&unsealed->memory, error)) return false;
   unsealed->source.content = digest_of_familiar(unsealed->source.text);
   EACH(header, unsealed->headers) header->content = digest_of_familiar(header->text);
-  buffer identity = {0};
+  buffer identity = {};
   codec io = codec_writer(&identity);
   job_codec_identity(&io, unsealed);
   unsealed->identity = buffer_finish(&identity, &unsealed->memory);
@@ -67,7 +67,7 @@ bool job_seal(job *unsealed, kiln_error **error) {
 strings job_portable_variables(arena *memory, strings environment, bool with_folders) {
   const char *const *folders = KILN_LIST(
       "CPATH=", "CPLUS_INCLUDE_PATH=", "C_INCLUDE_PATH=", "HIP_PATH=", "LLVM_PATH=", "ROCM_PATH=");
-  strings kept = {0};
+  strings kept = {};
   EACH(variable, environment)
     if (!text_starts(*variable, "SOURCE_DATE_EPOCH=") &&
         (with_folders || !text_starts_any(*variable, folders)))
@@ -77,15 +77,15 @@ strings job_portable_variables(arena *memory, strings environment, bool with_fol
 
 digest job_portable_hash(const job *request) {
   if (request->identity.size && !request->environment.count) return request->hash;
-  job portable = {0};
+  job portable = {};
   memcpy(&portable.language, &request->language,
          offsetof(job, environment) - offsetof(job, language));
   portable.environment = job_portable_variables(&portable.memory, request->environment, false);
-  buffer identity = {0};
+  buffer identity = {};
   codec io = codec_writer(&identity);
   job_codec_identity(&io, &portable);
   const digest hash =
-      portable.memory.failed || identity.failed ? (digest){0} : digest_of(buffer_bytes(&identity));
+      portable.memory.failed || identity.failed ? (digest){} : digest_of(buffer_bytes(&identity));
   buffer_free(&identity);
   arena_free(&portable.memory);
   return hash;
@@ -118,13 +118,13 @@ bool alias_split(const char *path, size_t *root, const char **rest) {
   if (!text_starts(path, ALIAS_PREFIX)) return false;
   const char *digits = path + strlen(ALIAS_PREFIX);
   *rest = digits + strspn(digits, "0123456789");
-  *root = strtoul(digits, NULL, 10);
+  *root = strtoul(digits, nullptr, 10);
   return *rest != digits && (!**rest || **rest == '/');
 }
 
 bool job_real_path(const job *owner, const char *path, char real[PATH_MAX]) {
   size_t root = 0;
-  const char *rest = NULL;
+  const char *rest = nullptr;
   if (!alias_split(path, &root, &rest)) return snprintf(real, PATH_MAX, "%s", path) < PATH_MAX;
   return root < owner->roots.count && *owner->roots.items[root].path &&
          snprintf(real, PATH_MAX, "%s%s", owner->roots.items[root].path, rest) < PATH_MAX;
@@ -149,7 +149,7 @@ bool job_is_source(const job *owner, const char *path) {
 // Appends what stands for the alias that `text` starts with, and returns what follows the alias.
 static const char *show_alias(const job *owner, const char *text, buffer *out) {
   size_t root = 0;
-  const char *rest = NULL;
+  const char *rest = nullptr;
   if (text_starts(text, HEADERS_ALIAS)) return text + strlen(HEADERS_ALIAS);
   if (!alias_split(text, &root, &rest) || !*rest) return text + strlen(ALIAS_PREFIX);
   const char *shown = owner && root < owner->roots.count ? owner->roots.items[root].shown : "";
@@ -159,7 +159,7 @@ static const char *show_alias(const job *owner, const char *text, buffer *out) {
 
 const char *job_show_paths(const job *owner, arena *memory, const char *text) {
   if (!strstr(text, ALIAS_PREFIX)) return text;
-  buffer shown = {0};
+  buffer shown = {};
   for (const char *alias; (alias = strstr(text, ALIAS_PREFIX));) {
     buffer_add(&shown, text, (size_t)(alias - text));
     text = show_alias(owner, alias, &shown);

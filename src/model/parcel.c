@@ -15,5 +15,5 @@ parcel parcel_of(entry *made, const job *request, const digest *job_key, file_te
 void parcel_free(parcel *self) {
   entry_release(self->value);
   arena_free(&self->memory);
-  *self = (parcel){0};
+  *self = (parcel){};
 }

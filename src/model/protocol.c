@@ -39,8 +39,8 @@ void failure_write(buffer *out, const kiln_error *error) {
 }
 
 void failure_read(bytes body, kiln_error **error) {
-  failure read = {0};
-  codec io = codec_reader(body, NULL);
+  failure read = {};
+  codec io = codec_reader(body, nullptr);
   failure_codec(&io, &read);
   if (io.failed || read.status == KILN_OK || !*read.message.data) {
     error_set(error, KILN_ERROR_CRASH, "the worker's answer is malformed");

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-const char *const target_feature_names[] = {"sramecc", "xnack", NULL};
+const char *const target_feature_names[] = {"sramecc", "xnack", nullptr};
 
 static void write_id(target *gpu) {
   char *end = stpcpy(gpu->id, gpu->processor);
@@ -47,7 +47,7 @@ static bool parse_processor(const char *text, size_t size, target *out, kiln_err
 }
 
 bool target_parse(const char *text, target *out, kiln_error **error) {
-  *out = (target){0};
+  *out = (target){};
   size_t size = strcspn(text, ":");
   bool valid = parse_processor(text, size, out, error);
   for (const char *rest = text + size; valid && *rest; rest += size) {

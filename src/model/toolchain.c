@@ -1,6 +1,6 @@
 #include "model/toolchain.h"
 
-const toolchain no_toolchain = {0};
+const toolchain no_toolchain = {};
 
 static void codec_library(codec *io, toolchain_library *value) {
   codec_text(io, &value->path);
@@ -27,10 +27,10 @@ void toolchain_codec(codec *io, toolchain *value) {
 toolchain *toolchain_from_record(arena *memory, bytes record) {
   toolchain *tools = arena_alloc(memory, sizeof *tools);
   record.data = arena_copy(memory, record.data, record.size);
-  if (!tools || memory->failed) return NULL;
+  if (!tools || memory->failed) return nullptr;
   codec io = codec_reader(record, memory);
   toolchain_codec(&io, tools);
-  return codec_finished(&io) ? tools : NULL;
+  return codec_finished(&io) ? tools : nullptr;
 }
 
 bool toolchain_is_unchanged(const toolchain *tools) {
@@ -49,7 +49,7 @@ bool toolchain_same_libraries(const toolchain *a, const toolchain *b) {
 }
 
 strings toolchain_processor_names(const toolchain *tools, arena *memory) {
-  strings names = {0};
+  strings names = {};
   EACH(processor, tools->processors) PUSH(memory, names, arena_text(memory, processor->name));
   return names;
 }
@@ -66,7 +66,7 @@ static bool check_features(const toolchain_processor *processor, const target *g
 bool toolchain_check_target(const toolchain *tools, const target *gpu, kiln_error **error) {
   EACH(processor, tools->processors)
     if (target_builds_on(gpu, processor->name)) return check_features(processor, gpu, error);
-  arena memory = {0};
+  arena memory = {};
   const strings names = toolchain_processor_names(tools, &memory);
   const char *name =
       gpu->platform == PLATFORM_NVIDIA

@@ -41,7 +41,7 @@ static bool reject_syntax(const document *in, const yaml_parser_t *parser, bytes
 }
 
 static bool check_shape(document *in, yaml_parser_t *parser, bytes text) {
-  document_shape shape = {0};
+  document_shape shape = {};
   for (bool ended = false; !ended && !*in->error;) {
     yaml_event_t event;
     if (!yaml_parser_parse(parser, &event)) {
@@ -82,7 +82,7 @@ bool document_read(const char *path, const char *text, arena *memory,
   in.folder.shown = path_folder(memory, path);
   in.folder.path = text ? path_join(memory, EMBEDDED_ROOT, in.folder.shown)
                         : path_absolute(memory, in.folder.shown);
-  buffer file = {0};
+  buffer file = {};
   if (!text) file_read(path, DOCUMENT_SIZE_LIMIT, &file, error);
   const bytes content = text ? (bytes){text, strlen(text)} : buffer_bytes(&file);
   if (!*error && parse(&in, content, check_shape) && parse(&in, content, load_tree)) {
@@ -137,7 +137,7 @@ static int compare_members(const void *left, const void *right) {
 }
 
 static void reject_repeats(document *in, members all) {
-  member *sorted = all.count > 1 ? arena_alloc(in->memory, all.count * sizeof *sorted) : NULL;
+  member *sorted = all.count > 1 ? arena_alloc(in->memory, all.count * sizeof *sorted) : nullptr;
   if (!sorted) return;
   qsort(memcpy(sorted, all.items, all.count * sizeof *sorted), all.count, sizeof *sorted,
         compare_members);
@@ -148,7 +148,7 @@ static void reject_repeats(document *in, members all) {
 }
 
 members document_members(document *in, yaml_node_t *node, const char *what) {
-  members all = {0};
+  members all = {};
   if (is_nothing(in, node)) return all;
   if (node->type != YAML_MAPPING_NODE) {
     document_reject(in, node, "%s must be a mapping, with lines such as 'key: value'", what);
@@ -164,18 +164,18 @@ members document_members(document *in, yaml_node_t *node, const char *what) {
     PUSH(in->memory, all, found);
   }
   reject_repeats(in, all);
-  return *in->error ? (members){0} : all;
+  return *in->error ? (members){} : all;
 }
 
 static const char *const *find_in_any_case(const char *const *choices, const char *word) {
   EACH_LISTED(choice, choices)
     if (strcasecmp(*choice, word) == 0) return choice;
-  return NULL;
+  return nullptr;
 }
 
 members document_known_members(document *in, yaml_node_t *node, const char *what,
                                const char *const *keys, const char *const *more_keys) {
-  strings known = {0};
+  strings known = {};
   strings_add_all(in->memory, &known, keys);
   strings_add_all(in->memory, &known, more_keys);
   const members all = document_members(in, node, what);
@@ -189,17 +189,17 @@ members document_known_members(document *in, yaml_node_t *node, const char *what
                       strings_join(in->memory, known.items, ", "));
   }
   reject_repeats(in, all);
-  return *in->error ? (members){0} : all;
+  return *in->error ? (members){} : all;
 }
 
 yaml_node_t *member_value(members all, const char *key) {
   EACH(found, all)
     if (text_equal(found->key, key)) return found->value;
-  return NULL;
+  return nullptr;
 }
 
 nodes document_items(document *in, yaml_node_t *node, const char *what) {
-  nodes items = {0};
+  nodes items = {};
   if (is_nothing(in, node)) return items;
   if (node->type == YAML_MAPPING_NODE)
     document_reject(in, node, "%s must be a list; quote text that has braces or a colon", what);
@@ -213,7 +213,7 @@ nodes document_items(document *in, yaml_node_t *node, const char *what) {
 }
 
 strings document_texts(document *in, yaml_node_t *node, const char *what) {
-  strings texts = {0};
+  strings texts = {};
   const nodes items = document_items(in, node, what);
   EACH(item, items) PUSH(in->memory, texts, document_text(in, *item, what));
   return texts;

@@ -10,8 +10,8 @@ typedef struct anchor {
 } anchor;
 
 static anchor *add_anchor(document_shape *shape, const yaml_char_t *name) {
-  anchor *added = name ? arena_alloc(&shape->memory, sizeof *added) : NULL;
-  if (!added) return NULL;
+  anchor *added = name ? arena_alloc(&shape->memory, sizeof *added) : nullptr;
+  if (!added) return nullptr;
   const char *key = arena_text(&shape->memory, (const char *)name);
   HASH_ADD_KEYPTR(hh, shape->anchors, key, strlen(key), added);
   shape->anchor_count++;
@@ -28,7 +28,7 @@ static const char *open_collection(document_shape *shape, const yaml_char_t *nam
   shape->open[shape->depth].start = shape->total;
   shape->open[shape->depth++].named = add_anchor(shape, name);
   grow(shape, (extent){1, 0});
-  return NULL;
+  return nullptr;
 }
 
 static void close_collection(document_shape *shape) {
@@ -47,17 +47,17 @@ static void add_scalar(document_shape *shape, const yaml_event_t *event) {
 
 // An alias that names no anchor is left for libyaml to report.
 static const char *add_alias(document_shape *shape, const char *name) {
-  anchor *found = NULL;
+  anchor *found = nullptr;
   HASH_FIND_STR(shape->anchors, name, found);
   if (found && !found->size.values) return "an alias stands inside the value that it names";
   grow(shape, found ? found->size : (extent){1, 0});
   return shape->total.values > VALUE_LIMIT || shape->total.bytes > EXPANDED_SIZE_LIMIT
              ? "the aliases expand to too much; the limit is a million values or 32 MiB"
-             : NULL;
+             : nullptr;
 }
 
 const char *document_shape_add(document_shape *shape, const yaml_event_t *event) {
-  const char *fault = NULL;
+  const char *fault = nullptr;
   if (event->type == YAML_SEQUENCE_START_EVENT)
     fault = open_collection(shape, event->data.sequence_start.anchor);
   else if (event->type == YAML_MAPPING_START_EVENT)
@@ -74,7 +74,7 @@ const char *document_shape_add(document_shape *shape, const yaml_event_t *event)
          : shape->memory.failed               ? "there is no memory left to read it"
          : shape->total.values > VALUE_LIMIT  ? "there are too many values; the limit is a million"
          : shape->anchor_count > ANCHOR_LIMIT ? "there are too many anchors; the limit is 4096"
-                                              : NULL;
+                                              : nullptr;
 }
 
 void document_shape_free(document_shape *shape) {

@@ -3,6 +3,7 @@
 #include "resolve/params.h"
 
 #include <errno.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 
 typedef struct binary_operator {
@@ -61,7 +62,7 @@ static bool accept(parser *in, const char *token) {
 
 static const expression *parse_number(parser *in) {
   const bool binary = strncasecmp(in->at, "0b", 2) == 0 && in->at[2] && strchr("01", in->at[2]);
-  char *end = NULL;
+  char *end = nullptr;
   errno = 0;
   const int64_t value = binary ? strtoll(in->at + 2, &end, 2) : strtoll(in->at, &end, 0);
   if (errno) return reject(in, "a number is too large");
@@ -74,8 +75,8 @@ static const expression *parse_number(parser *in) {
 // A value that is not an integer is an error only if it comes to be read.
 static const expression *parse_parameter(parser *in, const char *param) {
   expression made = {NUMBER, .text = param};
-  kiln_error *cause = NULL;
-  if (!expression_evaluate(param_value(param), (strings){0}, &made.value, &cause))
+  kiln_error *cause = nullptr;
+  if (!expression_evaluate(param_value(param), (strings){}, &made.value, &cause))
     made.kind = NOT_A_NUMBER;
   kiln_error_clear(&cause);
   return node(in, made);
@@ -104,7 +105,7 @@ static const expression *descend(parser *in, const expression *(*parse)(parser *
 }
 
 static const expression *parse_operand(parser *in) {
-  static const char *const unary[] = {"!", "~", "+", "-", NULL};
+  static const char *const unary[] = {"!", "~", "+", "-", nullptr};
   EACH_LISTED(sign, unary)
     if (accept(in, *sign))
       return node(in, (expression){UNARY, 0, *sign, {descend(in, parse_operand)}});
@@ -124,7 +125,7 @@ static const binary_operator *accept_operator(parser *in, int lowest) {
     break;
   }
   in->at = before;
-  return NULL;
+  return nullptr;
 }
 
 static const expression *parse_binary(parser *in, int lowest) {
@@ -171,7 +172,7 @@ static int64_t shift(runner *in, bool left, int64_t a, int64_t b) {
   int64_t value = 0;
   if (b < 0 || b > 63) return fault(in, "a shift count is out of range");
   if (!left) return a >> b;
-  return __builtin_mul_overflow(a, UINT64_C(1) << b, &value) ? fault(in, "overflow") : value;
+  return ckd_mul(&value, a, UINT64_C(1) << b) ? fault(in, "overflow") : value;
 }
 
 static int64_t apply(runner *in, const char *spelling, int64_t a, int64_t b) {
@@ -193,11 +194,11 @@ static int64_t apply(runner *in, const char *spelling, int64_t a, int64_t b) {
   case '>':
     return doubled ? shift(in, false, a, b) : a > b || (or_equal && a == b);
   case '+':
-    return __builtin_add_overflow(a, b, &value) ? fault(in, "overflow") : value;
+    return ckd_add(&value, a, b) ? fault(in, "overflow") : value;
   case '-':
-    return __builtin_sub_overflow(a, b, &value) ? fault(in, "overflow") : value;
+    return ckd_sub(&value, a, b) ? fault(in, "overflow") : value;
   case '*':
-    return __builtin_mul_overflow(a, b, &value) ? fault(in, "overflow") : value;
+    return ckd_mul(&value, a, b) ? fault(in, "overflow") : value;
   default:
     if (b == 0) return fault(in, "division by zero");
     if (a == INT64_MIN && b == -1) return fault(in, "overflow");
@@ -229,7 +230,7 @@ bool expression_run(const formula *parsed, const int64_t *arguments, int64_t *va
 
 bool expression_evaluate(const char *text, strings params, int64_t *value, kiln_error **error) {
   static const int64_t no_arguments[1];
-  arena memory = {0};
+  arena memory = {};
   const formula parsed = expression_parse(&memory, text, &(scope){params}, error);
   const bool evaluated = !*error && expression_run(&parsed, no_arguments, value, error);
   arena_free(&memory);

@@ -84,12 +84,12 @@ scope launch_spec_scope(arena *memory, const launch_spec *spec, strings params) 
 const declared_arg *launch_spec_find(const launch_spec *spec, const char *name) {
   EACH(arg, spec->args)
     if (text_equal(arg->name, name)) return arg;
-  return NULL;
+  return nullptr;
 }
 
 strings launch_spec_device_params(arena *memory, strings params, unsigned compute_units,
                                   unsigned occupancy) {
-  strings all = {0};
+  strings all = {};
   strings_add_all(memory, &all, params.items);
   PUSH(memory, all, arena_format(memory, "COMPUTE_UNITS=%u", compute_units));
   PUSH(memory, all, arena_format(memory, "OCCUPANCY=%u", occupancy));
@@ -107,7 +107,7 @@ static strings read_extents(document *in, members keys, const char *key, size_t 
 
 launch_spec launch_spec_read(document *in, members keys, strings params) {
   yaml_node_t *args = member_value(keys, "args");
-  launch_spec spec = {.args_place = args ? document_place(in, args) : NULL};
+  launch_spec spec = {.args_place = args ? document_place(in, args) : nullptr};
   const nodes items = document_items(in, args, "args");
   if (items.count > ARG_COUNT_LIMIT)
     document_reject(in, args, "there are more than %d arguments", ARG_COUNT_LIMIT);
@@ -131,7 +131,7 @@ launch_spec launch_spec_read(document *in, members keys, strings params) {
 }
 
 formulas launch_spec_parse(arena *memory, strings texts, const scope *names, kiln_error **error) {
-  formulas parsed = {0};
+  formulas parsed = {};
   EACH(text, texts) PUSH(memory, parsed, expression_parse(memory, *text, names, error));
   arena_check(memory, error);
   return parsed;

@@ -8,7 +8,7 @@ enum { TARGET_COUNT_LIMIT = 1024 };
 
 static const char *const kernel_keys[] = {"source",       "entry",   "targets", "params",
                                           "tune",         "require", "batch",   LAUNCH_SPEC_KEYS,
-                                          TUNE_SPEC_KEYS, NULL};
+                                          TUNE_SPEC_KEYS, nullptr};
 
 void targets_add(arena *memory, targets *list, const target *gpu) {
   EACH(listed, *list)
@@ -17,7 +17,7 @@ void targets_add(arena *memory, targets *list, const target *gpu) {
 }
 
 static targets read_targets(document *in, yaml_node_t *node, manifest *whole) {
-  targets list = {0};
+  targets list = {};
   const nodes items = document_items(in, node, "targets");
   if (items.count > TARGET_COUNT_LIMIT)
     document_reject(in, node, "there are more than %d targets", TARGET_COUNT_LIMIT);
@@ -35,8 +35,8 @@ static targets read_targets(document *in, yaml_node_t *node, manifest *whole) {
 static axis without_repeats(arena *memory, axis all) {
   struct seen {
     UT_hash_handle hh;
-  } *table = NULL, *found = NULL, *next = arena_alloc(memory, all.count * sizeof *next);
-  axis unique = {0};
+  } *table = nullptr, *found = nullptr, *next = arena_alloc(memory, all.count * sizeof *next);
+  axis unique = {};
   EACH(choice, all) {
     HASH_FIND_STR(table, *choice, found);
     if (found || !next) continue;
@@ -49,7 +49,7 @@ static axis without_repeats(arena *memory, axis all) {
 }
 
 static void read_axis(document *in, const member *found, manifest_kernel *kernel) {
-  axis choices = {0};
+  axis choices = {};
   const nodes values = document_items(in, found->value, found->key);
   if (!values.count) document_reject(in, found->key_node, "%.100s has no values", found->key);
   if (strchr(found->key, '='))
@@ -127,7 +127,7 @@ static manifest_kernel read_kernel(document *in, const member *found, manifest *
 static void read_manifest(document *in, yaml_node_t *root, void *out) {
   manifest *read = out;
   const members keys =
-      document_known_members(in, root, "the manifest", KILN_LIST("targets", "kernels"), NULL);
+      document_known_members(in, root, "the manifest", KILN_LIST("targets", "kernels"), nullptr);
   read->path = in->name;
   read->targets = read_targets(in, member_value(keys, "targets"), read);
   const members kernels = document_members(in, member_value(keys, "kernels"), "kernels");
@@ -143,11 +143,11 @@ static const manifest *read_from(arena *memory, const char *path, const char *te
                                  kiln_error **error) {
   manifest *read = arena_alloc(memory, sizeof *read);
   if (!read) error_set_no_memory(error);
-  return read && document_read(path, text, memory, read_manifest, read, error) ? read : NULL;
+  return read && document_read(path, text, memory, read_manifest, read, error) ? read : nullptr;
 }
 
 const manifest *manifest_read(arena *memory, const char *path, kiln_error **error) {
-  return read_from(memory, path, NULL, error);
+  return read_from(memory, path, nullptr, error);
 }
 
 const manifest *manifest_read_embedded(arena *memory, const char *path, source_files files,
@@ -155,23 +155,23 @@ const manifest *manifest_read_embedded(arena *memory, const char *path, source_f
   const source_file *found = embedded_find(files, path_join(memory, EMBEDDED_ROOT, path));
   if (found) return read_from(memory, path, found->text.data, error);
   error_set(error, KILN_ERROR_INPUT, "%s is not among the embedded files", path);
-  return NULL;
+  return nullptr;
 }
 
 const manifest_kernel *manifest_find(const manifest *all, const char *name, kiln_error **error) {
   EACH(kernel, all->kernels)
     if (text_equal(kernel->name, name)) return kernel;
-  arena memory = {0};
-  strings names = {0};
+  arena memory = {};
+  strings names = {};
   EACH(kernel, all->kernels) PUSH(&memory, names, kernel->name);
   error_set(error, KILN_ERROR_INPUT, "%s has no kernel '%s'%s", all->path, name,
             text_suggestion(&memory, name, names.items));
   arena_free(&memory);
-  return NULL;
+  return nullptr;
 }
 
 void manifest_blame_target(const manifest *all, const target *gpu, kiln_error **error) {
-  const char *place = NULL;
+  const char *place = nullptr;
   EACH(mention, all->mentions)
     if (text_equal(mention->gpu.id, gpu->id) ||
         (!place && text_equal(mention->gpu.processor, gpu->processor)))

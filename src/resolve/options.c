@@ -19,12 +19,12 @@ static const char *const variables[] = {"AMD_COMGR_DRIVER_OPTIONS_APPEND=",
                                         "ROCM_PATH=",
                                         "SOURCE_DATE_EPOCH="};
 
-static const char *const folder_options[] = {"-I", "-isystem", "-iquote", "-idirafter", NULL};
-static const char *const file_options[] = {"-include", "--include=", "-imacros", NULL};
+static const char *const folder_options[] = {"-I", "-isystem", "-iquote", "-idirafter", nullptr};
+static const char *const file_options[] = {"-include", "--include=", "-imacros", nullptr};
 static const char *const other_output_options[] = {
-    "-o", "-E", "-S", "-emit-llvm", "-fsyntax-only", "-fgpu-rdc", NULL};
+    "-o", "-E", "-S", "-emit-llvm", "-fsyntax-only", "-fgpu-rdc", nullptr};
 static const char *const target_options[] = {
-    "--offload-arch", "--gpu-architecture", "--cuda-gpu-arch", "-mcpu", "-arch", NULL};
+    "--offload-arch", "--gpu-architecture", "--cuda-gpu-arch", "-mcpu", "-arch", nullptr};
 
 typedef struct resolver {
   job *to;
@@ -54,8 +54,7 @@ static const char *add_root(job *to, const job_root *folder, const char *path) {
 static const char *alias_forced_file(job *to, const job_root *folder, const char *path) {
   arena *memory = &to->memory;
   to->probed_files |= *path != '/';
-  if (*path != '/' &&
-      !job_file_status(to, options_locate(to, folder, path).path, &(struct stat){0}))
+  if (*path != '/' && !job_file_status(to, options_locate(to, folder, path).path, &(struct stat){}))
     return arena_text(memory, path);
   return path_join(memory, add_root(to, folder, path_folder(memory, path)), path_name(path));
 }
@@ -93,7 +92,7 @@ static bool is_among(const char *option, const char *const *names) {
 static void add_raw_option(resolver *state, const job_root *folder, const char *const **at) {
   job *to = state->to;
   arena *memory = &to->memory;
-  const char *option = **at, *prefix = NULL;
+  const char *option = **at, *prefix = nullptr;
   if ((prefix = text_prefix_among(option, file_options)) && !text_equal(option, "-include-pch")) {
     PUSH(memory, state->raw, text_equal(prefix, "-imacros") ? prefix : "-include");
     PUSH(memory, state->raw, alias_forced_file(to, folder, take_argument(state, at, prefix)));
@@ -173,7 +172,7 @@ bool options_check_platform(const job *to, kiln_compiler asked, kiln_error **err
 
 bool options_resolve(job *to, target_rules rules, layers asked, kiln_error **error) {
   arena *memory = &to->memory;
-  layers all = {0};
+  layers all = {};
   EACH(rule, rules)
     if (target_rule_matches(rule, &to->target)) PUSH(memory, all, &rule->settings);
   const size_t rule_count = all.count;
@@ -230,7 +229,7 @@ static inline bool may_be_ours(const char *variable) {
 
 // One pass, where getenv would make one for each name: kiln_get does this before every launch.
 void options_visit_environment(void (*visit)(void *user, const char *variable), void *user) {
-  const char *found[COUNT_OF(variables)] = {0};
+  const char *found[COUNT_OF(variables)] = {};
   for (char **set = environ; set && *set; set++) {
     if (!may_be_ours(*set)) continue;
     for (size_t i = 0; i < COUNT_OF(variables); i++)

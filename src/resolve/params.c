@@ -13,10 +13,10 @@ static const char *after_string(const char *start, const char *at) {
     const size_t size = strcspn(at + 1, "(");
     for (const char *end = at + 1 + size; (end = strchr(end, ')')); end++)
       if (strncmp(end + 1, at + 1, size) == 0 && end[size + 1] == '"') return end + size + 2;
-    return NULL;
+    return nullptr;
   }
   for (at++; *at != '"'; at += *at == '\\' && at[1] ? 2 : 1)
-    if (!*at) return NULL;
+    if (!*at) return nullptr;
   return at + 1;
 }
 
@@ -27,7 +27,7 @@ static bool opens_comment_or_string(const char *value) {
     else if (*at == '"')
       at = after_string(value, at);
     else if (text_starts(at, "/*"))
-      at = strstr(at + 2, "*/") ? strstr(at + 2, "*/") + 2 : NULL;
+      at = strstr(at + 2, "*/") ? strstr(at + 2, "*/") + 2 : nullptr;
     else
       at++;
     if (!at) return true;
@@ -51,19 +51,19 @@ bool param_check(const char *param, kiln_error **error) {
   const char *fault = text_has_control(value)          ? "holds a line break or a control character"
                       : continues_line(value)          ? "ends in a backslash"
                       : opens_comment_or_string(value) ? "opens a comment or a string"
-                                                       : NULL;
+                                                       : nullptr;
   return !fault || FAIL(error, KILN_ERROR_INPUT, "the value of %.*s %s", name_size, param, fault);
 }
 
 const char **params_find(strings params, const char *name, size_t name_size) {
   EACH(param, params)
     if (strncmp(*param, name, name_size) == 0 && (*param)[name_size] == '=') return param;
-  return NULL;
+  return nullptr;
 }
 
 void params_reject_unknown(strings params, const char *name, size_t name_size, kiln_error **error) {
-  arena memory = {0};
-  strings names = {0};
+  arena memory = {};
+  strings names = {};
   EACH(param, params) PUSH(&memory, names, arena_copy(&memory, *param, strcspn(*param, "=")));
   name = arena_copy(&memory, name, name_size);
   error_set(error, KILN_ERROR_INPUT, "there is no parameter '%s'%s; the parameters are: %s", name,
@@ -85,11 +85,11 @@ void params_sort(strings params) {
 
 const char *params_substitute(arena *memory, strings params, const char *entry_point, strings *used,
                               kiln_error **error) {
-  buffer out = {0};
+  buffer out = {};
   for (const char *at = entry_point; *at; at++) {
     const size_t size = *at == '{' ? identifier_size(at + 1) : 0;
     const bool placeholder = size && at[size + 1] == '}';
-    const char *const *param = placeholder ? params_find(params, at + 1, size) : NULL;
+    const char *const *param = placeholder ? params_find(params, at + 1, size) : nullptr;
     if (param) {
       buffer_add_text(&out, param_value(*param));
       PUSH(memory, *used, *param);

@@ -13,7 +13,7 @@
 enum { ENTRY_COUNT_LIMIT = 4096 };
 
 static bool check_request(const kiln_request *request, kiln_error **error) {
-  const char *fault = NULL;
+  const char *fault = nullptr;
   if (!!request->kernel + !!request->file + !!request->text != 1)
     fault = "a request needs exactly one of kernel, file and text";
   else if (!request->target)
@@ -65,14 +65,15 @@ static bool resolve_params(job *to, const kiln_request *request, const manifest_
                            kiln_error **error) {
   if (kernel) to->params = strings_copy(&to->memory, kernel->defaults);
   EACH_LISTED(param, request->params)
-    if (!set_param(to, *param, kernel != NULL, error)) return false;
+    if (!set_param(to, *param, kernel != nullptr, error)) return false;
   if (!arena_check(&to->memory, error)) return false;
   params_sort(to->params);
   return true;
 }
 
 static bool check_requirements(job *to, const manifest_kernel *kernel, kiln_error **error) {
-  const requirement *broken = kernel ? variant_broken_requirement(kernel, to->params, error) : NULL;
+  const requirement *broken =
+      kernel ? variant_broken_requirement(kernel, to->params, error) : nullptr;
   return !broken ||
          FAIL(error, KILN_ERROR_INPUT, "%s: kernel '%s' requires %s, but has %s", broken->place,
               kernel->name, broken->expression, strings_join(&to->memory, to->params.items, " "));
@@ -102,18 +103,18 @@ static bool add_entry(job *to, const char *given, strings *template_params, kiln
 // The assembler's symbols are integers, and it takes them only as literals.
 static const char *as_assembler_symbol(job *to, const char *param, kiln_error **error) {
   int64_t value = 0;
-  if (!expression_evaluate(param_value(param), (strings){0}, &value, error))
+  if (!expression_evaluate(param_value(param), (strings){}, &value, error))
     error_add_context(error, "a parameter of assembly must be an integer, and %s is not", param);
   return arena_format(&to->memory, "%.*s=%" PRId64, (int)identifier_size(param), param, value);
 }
 
 static bool resolve_entries(job *to, const kiln_request *request, const manifest_kernel *kernel,
                             kiln_error **error) {
-  strings template_params = {0};
+  strings template_params = {};
   EACH_LISTED(given, request->entries || !kernel ? request->entries : kernel->entries.items)
     if (!add_entry(to, *given, &template_params, error)) return false;
   // A manifest's template arguments are never macros, even where the request names other entries.
-  EACH_LISTED(declared, kernel && request->entries ? kernel->entries.items : NULL)
+  EACH_LISTED(declared, kernel && request->entries ? kernel->entries.items : nullptr)
     params_substitute(&to->memory, to->params, *declared, &template_params, error);
   const bool assembly = to->language == KILN_LANGUAGE_ASSEMBLY;
   EACH(param, to->params)
@@ -139,7 +140,7 @@ static bool resolve_options(job *to, const kiln_request *request, const manifest
   if (!options_check_platform(to, request->compiler, error)) return false;
   settings asked;
   if (!settings_from_request(request, &asked, error)) return false;
-  layers all = {0};
+  layers all = {};
 
   if (kernel) PUSH(&to->memory, all, &kernel->settings);
   PUSH(&to->memory, all, &asked);
@@ -170,7 +171,7 @@ static bool resolve_into(job *to, const kiln_request *request, const resolve_con
     return FAIL(error, KILN_ERROR_INPUT, "kernel '%s' is asked for, but kiln has no manifest",
                 request->kernel);
   const manifest_kernel *kernel =
-      request->kernel ? manifest_find(kernels, request->kernel, error) : NULL;
+      request->kernel ? manifest_find(kernels, request->kernel, error) : nullptr;
   if (*error || !resolve_target(to, request->target, kernel, error) ||
       !resolve_parts(to, request, kernel, given, error))
     return false;
@@ -187,5 +188,5 @@ job *resolve_request(const kiln_request *request, const resolve_context *given,
 
   if (resolved && resolve_into(resolved, request, given, error)) return resolved;
   job_release(resolved);
-  return NULL;
+  return nullptr;
 }

@@ -29,7 +29,7 @@ static int compare_texts(const void *a, const void *b) {
 static void renew_environment(job *to, bool from_pack) {
   renewal self = {to, from_pack};
   const strings earlier = to->environment;
-  to->environment = (strings){0};
+  to->environment = (strings){};
   EACH(variable, earlier)
     if (!is_renewed(&self, *variable)) PUSH(&to->memory, to->environment, *variable);
   options_visit_environment(add_if_renewed, &self);
@@ -46,7 +46,7 @@ static void replace_options(job *to, strings before, strings after) {
                        : start < all.count && text_starts(all.items[start], "-I")))
     start++;
   if (start + before.count > all.count) start = before.count = 0;
-  to->options = (strings){0};
+  to->options = (strings){};
   for (size_t i = 0; i < start; i++) PUSH(&to->memory, to->options, all.items[i]);
   EACH(option, after) PUSH(&to->memory, to->options, arena_text(&to->memory, *option));
   for (size_t i = start + before.count; i < all.count; i++)

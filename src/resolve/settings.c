@@ -3,7 +3,7 @@
 #include <string.h>
 
 const char *const settings_keys[] = {"include", "options",      "compiler", "dialect", "wave",
-                                     "cu_mode", "early_inline", "expect",   NULL};
+                                     "cu_mode", "early_inline", "expect",   nullptr};
 
 bool settings_check_option(const char *option, kiln_error **error) {
   // A space after these is part of a path or a value.
@@ -29,7 +29,7 @@ static bool check_wave(const bound *expected, kiln_error **error) {
 }
 
 static void read_expectations(document *in, yaml_node_t *node, bound *expected) {
-  const members all = document_known_members(in, node, "expect", measure_names, NULL);
+  const members all = document_known_members(in, node, "expect", measure_names, nullptr);
   EACH(found, all)
     for (size_t i = 0; i < MEASURE_COUNT; i++)
       if (text_equal(found->key, measure_names[i]))
@@ -67,7 +67,7 @@ static bool parse_expectation(const char *text, bound *expected, kiln_error **er
     if (size == strlen(measure_names[i]) && strncasecmp(text, measure_names[i], size) == 0 &&
         (expected[i].given = text_to_number(text + size + 1, &expected[i].most)))
       return check_wave(expected, error);
-  arena memory = {0};
+  arena memory = {};
   error_set(error, KILN_ERROR_INPUT, "expect takes NAME=NUMBER, not '%s'; the names are %s", text,
             strings_join(&memory, measure_names, ", "));
   arena_free(&memory);

@@ -7,7 +7,7 @@ dealer dealer_new(arena *memory, size_t shards) {
 void dealer_start(dealer *self) { self->in_batch = 0; }
 
 static int64_t checksum_of_macros(const manifest_kernel *kernel, strings params) {
-  int64_t parts[2] = {0};
+  int64_t parts[2] = {};
   for (size_t i = 0; kernel->batch > 1 && i < params.count; i++) {
     if (strings_have(kernel->template_params, kernel->defaults.items[i])) continue;
     parts[1] = checksum_of((bytes){params.items[i], strlen(params.items[i])});

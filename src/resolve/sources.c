@@ -42,7 +42,7 @@ static bool read_source(job *to, const job_root *folder, const char *path, recen
                         kiln_error **error) {
   arena *memory = &to->memory;
   const job_root file = options_locate(to, folder, path);
-  buffer text = {0};
+  buffer text = {};
   if (path_is_embedded(file.path) ? read_embedded(to, &file, &text, error)
                                   : recent_files_read(recent, *folder->path ? file.path : path,
                                                       &text, &to->source_stamp, error))
@@ -117,7 +117,7 @@ bool sources_resolve(job *to, const kiln_request *request, const manifest_kernel
 bool sources_hash(const manifest_kernel *kernel, source_files embedded, digest_name *hash,
                   kiln_error **error) {
   job reading = {.embedded = embedded};
-  const bool readable = read_kernel_source(&reading, kernel, NULL, error);
+  const bool readable = read_kernel_source(&reading, kernel, nullptr, error);
   const digest content = digest_of(reading.source.text);
   *hash = digest_to_name(&content);
   arena_free(&reading.memory);

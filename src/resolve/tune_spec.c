@@ -1,7 +1,7 @@
 #include "resolve/tune_spec.h"
 
 static const char *read_size(document *in, yaml_node_t *node, const launch_spec *launch) {
-  strings values = {0};
+  strings values = {};
   const members all = document_members(in, node, "a size");
   EACH(found, all) {
     const declared_arg *arg = launch_spec_find(launch, found->key);

@@ -10,13 +10,13 @@ const requirement *variant_broken_requirement(const manifest_kernel *kernel, str
     int64_t met = 0;
     if (expression_evaluate(needed->expression, params, &met, error) && met) continue;
     if (!*error) return needed;
-    arena memory = {0};
+    arena memory = {};
     error_add_context(error, "%s: with %s", needed->place,
                       strings_join(&memory, params.items, " "));
     arena_free(&memory);
     return needed;
   }
-  return NULL;
+  return nullptr;
 }
 
 size_t variants_count_combinations(const manifest_kernel *kernel, kiln_error **error) {
@@ -56,8 +56,8 @@ static void choose(const manifest_kernel *kernel, size_t combination, strings pa
 
 bool variants_visit(const manifest_kernel *kernel, bool (*visit)(void *user, strings params),
                     void *user, kiln_error **error) {
-  arena memory = {0};
-  strings params = {0};
+  arena memory = {};
+  strings params = {};
   strings_add_all(&memory, &params, kernel->defaults.items);
   const size_t count = variants_count_combinations(kernel, error);
   bool going = arena_check(&memory, error) && !*error;
@@ -70,7 +70,7 @@ bool variants_visit(const manifest_kernel *kernel, bool (*visit)(void *user, str
 }
 
 targets variant_targets(arena *memory, const manifest_kernel *kernel, targets wanted) {
-  targets both = {0};
+  targets both = {};
   EACH(asked, wanted) {
     if (asked->platform == PLATFORM_NVIDIA && language_of(kernel->source) != KILN_LANGUAGE_HIP)
       continue;
@@ -85,7 +85,7 @@ targets variant_targets(arena *memory, const manifest_kernel *kernel, targets wa
 
 const char *variant_text(arena *memory, const manifest_kernel *kernel, strings params,
                          param_kind kind) {
-  strings chosen = {0};
+  strings chosen = {};
   EACH(param, params) {
     const char **declared = params_find(kernel->defaults, *param, identifier_size(*param));
     if (declared &&
@@ -98,7 +98,7 @@ const char *variant_text(arena *memory, const manifest_kernel *kernel, strings p
 
 // A value can hold a tab, but one is hardly followed by a name and '='.
 strings variant_params(arena *memory, const char *text) {
-  strings params = {0};
+  strings params = {};
   for (const char *end = text; *text; text = *end ? ++end : end) {
     while (*(end = strchrnul(end, '\t')) &&
            !(identifier_size(end + 1) && end[1 + identifier_size(end + 1)] == '='))

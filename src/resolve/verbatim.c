@@ -15,7 +15,7 @@ static const char *const writing_options[] = {"--save-temps",
                                               "-dependency-file",
                                               "-fstack-usage",
                                               "--serialize-diagnostics",
-                                              NULL};
+                                              nullptr};
 
 // These print, and the program's standard error is not a worker's.
 static bool prints(const char *option) {
@@ -73,7 +73,7 @@ static const char *printable_name(arena *memory, const char *given) {
 
 static bool take_source(job *to, const kiln_request *request, kiln_error **error) {
   const char *name = printable_name(&to->memory, request->name ? request->name : request->file);
-  buffer read = {0};
+  buffer read = {};
   const bool taken = (request->text || file_read(request->file, FILE_SIZE_LIMIT, &read, error)) &&
                      sources_take_text(&to->memory, &to->source, name,
                                        request->text ? request->text : buffer_text(&read), error);
@@ -100,7 +100,7 @@ static bool take_headers(job *to, const kiln_header *given, kiln_error **error) 
 }
 
 static bool take_options(job *to, const char *const *given, kiln_error **error) {
-  strings kept = {0};
+  strings kept = {};
   EACH_LISTED(option, given) {
     if (text_starts_any(*option, writing_options) || (**option == '-' && prints(*option)) ||
         names_own_process(*option))

@@ -73,12 +73,12 @@ bool database_file_has_log(const char *path) {
 // Takes no lock, makes no file and ignores any log. If the file's owner changes it meanwhile, the
 // checksums keep wrong bytes out.
 static int open_immutable(const char *path, sqlite3 **handle) {
-  buffer uri = {0};
+  buffer uri = {};
   buffer_add_text(&uri, "file://");
   for (const char *c = path; *c; c++) buffer_format(&uri, strchr("%?#", *c) ? "%%%02X" : "%c", *c);
   buffer_add_text(&uri, "?immutable=1");
   const int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
-  const int status = uri.failed ? SQLITE_NOMEM : sqlite3_open_v2(uri.data, handle, flags, NULL);
+  const int status = uri.failed ? SQLITE_NOMEM : sqlite3_open_v2(uri.data, handle, flags, nullptr);
   buffer_free(&uri);
   return status;
 }
@@ -90,9 +90,9 @@ static int open_with_log(const char *path, sqlite3 **handle) {
   if (!database_file_has_log(path)) return open_immutable(path, handle);
   const int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX;
   if (sqlite3_open_v2(path, handle, flags, "unix-none") == SQLITE_OK &&
-      sqlite3_db_config(*handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL) == SQLITE_OK &&
-      sqlite3_exec(*handle, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA user_version", NULL, NULL,
-                   NULL) == SQLITE_OK)
+      sqlite3_db_config(*handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr) == SQLITE_OK &&
+      sqlite3_exec(*handle, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA user_version", nullptr,
+                   nullptr, nullptr) == SQLITE_OK)
     return SQLITE_OK;
   sqlite3_close(*handle);
   return open_immutable(path, handle);
@@ -104,13 +104,14 @@ static void create_empty(const char *path) { mknod(path, S_IFREG | 0600, 0); }
 
 static void copy_seed(const location *place, arena *memory) {
   const char *partial = arena_format(memory, "%s.new", place->database);
-  sqlite3 *seed = NULL;
-  sqlite3_stmt *copy = NULL;
+  sqlite3 *seed = nullptr;
+  sqlite3_stmt *copy = nullptr;
   schema_state state = {place->format};
   unlink(partial);
   create_empty(partial);
   if (open_with_log(place->seed, &seed) == SQLITE_OK && schema_read(seed, &state) == SQLITE_OK &&
-      !state.refusal && sqlite3_prepare_v2(seed, "VACUUM INTO ?", -1, &copy, NULL) == SQLITE_OK &&
+      !state.refusal &&
+      sqlite3_prepare_v2(seed, "VACUUM INTO ?", -1, &copy, nullptr) == SQLITE_OK &&
       sqlite3_bind_text(copy, 1, partial, -1, SQLITE_STATIC) == SQLITE_OK &&
       sqlite3_step(copy) == SQLITE_DONE && !file_exists(place->database))
     rename(partial, place->database);
@@ -120,7 +121,7 @@ static void copy_seed(const location *place, arena *memory) {
 }
 
 static void create(const location *place) {
-  arena memory = {0};
+  arena memory = {};
   for (size_t i = 0; i < COUNT_OF(companions); i++)
     unlink(arena_format(&memory, "%s%s", place->database, companions[i]));
   if (place->seed && file_exists(place->seed)) copy_seed(place, &memory);
@@ -144,24 +145,24 @@ static int keep_log_small(void *user, sqlite3 *handle, const char *name, int pag
   sqlite3_wal_checkpoint_v2(handle, name,
                             pages < 2 * CHECKPOINT_PAGES ? SQLITE_CHECKPOINT_PASSIVE
                                                          : SQLITE_CHECKPOINT_TRUNCATE,
-                            NULL, NULL);
+                            nullptr, nullptr);
   return SQLITE_OK;
 }
 
 // With a WAL, NORMAL can lose the last entries to a power cut but cannot damage the file. A mapped
 // file that is truncated would kill the process.
 static int configure(sqlite3 *handle) {
-  sqlite3_wal_hook(handle, keep_log_small, NULL);
+  sqlite3_wal_hook(handle, keep_log_small, nullptr);
   return sqlite3_exec(
       handle,
       "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8388608; PRAGMA mmap_size = 0;"
       "PRAGMA secure_delete = FAST; PRAGMA temp_store = MEMORY",
-      NULL, NULL, NULL);
+      nullptr, nullptr, nullptr);
 }
 
 static int open_with_locks(const char *path, sqlite3 **handle) {
   return sqlite3_open_v2(path, handle,
-                         SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL);
+                         SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
 }
 
 // An older schema is migrated only for a write, so a hit never waits for that.
@@ -182,9 +183,9 @@ static bool try_opening(connection *self, const location *place,
               state.refusal);
   self->writable = !self->immutable && state.version == place->format->version;
   if (connection_check(self, place, status, error) && !*error) return true;
-  if (self->handle) sqlite3_db_config(self->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+  if (self->handle) sqlite3_db_config(self->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
   sqlite3_close(self->handle);
-  self->handle = NULL;
+  self->handle = nullptr;
   return false;
 }
 
@@ -230,12 +231,12 @@ static bool open_in_folder(connection *self, const location *place, bool to_writ
 }
 
 static bool open_pack(connection *self, const location *place, bool to_write, kiln_error **error) {
-  struct stat status = {0};
+  struct stat status = {};
   const char *refusal = !file_status(place->database, &status) || access(place->database, R_OK) != 0
                             ? strerror(errno)
                         : !S_ISREG(status.st_mode) ? "it is not a file"
                         : to_write                 ? "a pack cannot be changed"
-                                                   : NULL;
+                                                   : nullptr;
   self->file = stamp_from(&status);
   self->immutable = true;
   int result = refusal ? SQLITE_OK : open_immutable(place->database, &self->handle);
@@ -257,13 +258,13 @@ static bool open_new_pack(connection *self, const location *place, kiln_error **
 
 bool connection_open(connection *self, const location *place, bool to_write, int wait_ms,
                      kiln_error **error) {
-  *self = (connection){0};
+  *self = (connection){};
   if (place->kind != LOCATION_CACHE) {
     if (place->kind == LOCATION_PACK ? open_pack(self, place, to_write, error)
                                      : open_new_pack(self, place, error))
       return true;
     sqlite3_close(self->handle);
-    self->handle = NULL;
+    self->handle = nullptr;
     return false;
   }
   if (!place->folder) {
@@ -285,7 +286,7 @@ bool connection_open(connection *self, const location *place, bool to_write, int
 
 bool connection_glance(connection *self, const location *place) {
   if (place->kind != LOCATION_CACHE || !place->folder || place->on_network) return false;
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   schema_state state = {place->format};
   *self = (connection){.immutable = true, .glances = true};
   const bool opened =
@@ -294,12 +295,12 @@ bool connection_glance(connection *self, const location *place) {
       open_immutable(place->database, &self->handle) == SQLITE_OK &&
       schema_read(self->handle, &state) == SQLITE_OK && !state.refusal &&
       state.version == place->format->version &&
-      sqlite3_exec(self->handle, "PRAGMA mmap_size = 0; PRAGMA cell_size_check = ON", NULL, NULL,
-                   NULL) == SQLITE_OK;
+      sqlite3_exec(self->handle, "PRAGMA mmap_size = 0; PRAGMA cell_size_check = ON", nullptr,
+                   nullptr, nullptr) == SQLITE_OK;
   kiln_error_clear(&error);
   if (opened) return true;
   sqlite3_close(self->handle);
-  *self = (connection){0};
+  *self = (connection){};
   return false;
 }
 
@@ -315,7 +316,7 @@ bool connection_has_moved(const connection *self, const location *place) {
 
 const char *connection_set_aside(const connection *self, const location *place, arena *memory) {
   const int folder = self->immutable ? -1 : lock_folder(place, LOCK_EX, FOLDER_WAIT_MS);
-  if (folder < 0) return NULL;
+  if (folder < 0) return nullptr;
   const char *name = arena_format(memory, "%s.damaged-%" PRId64, place->database, clock_date());
   const bool renamed = !connection_has_moved(self, place) && rename(place->database, name) == 0;
   for (size_t i = 0; renamed && i < COUNT_OF(companions); i++)
@@ -323,5 +324,5 @@ const char *connection_set_aside(const connection *self, const location *place, 
            arena_format(memory, "%s%s", name, companions[i]));
 
   close(folder);
-  return renamed ? name : NULL;
+  return renamed ? name : nullptr;
 }

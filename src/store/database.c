@@ -20,7 +20,7 @@ void databases_before_fork(void) { pthread_rwlock_wrlock(&fork_gate); }
 void databases_after_fork(bool in_child) {
   // It knows its owner by a thread ID, which is another in the child.
   if (in_child)
-    pthread_rwlock_init(&fork_gate, NULL);
+    pthread_rwlock_init(&fork_gate, nullptr);
   else
     pthread_rwlock_unlock(&fork_gate);
 }
@@ -45,7 +45,7 @@ void database_disconnect(database *db) {
   const bool held = db->link.handle && size_signal_hold();
   sqlite3_close(db->link.handle);
   size_signal_release(held);
-  db->link.handle = NULL;
+  db->link.handle = nullptr;
   allow_forks(db);
 }
 
@@ -89,10 +89,10 @@ bool database_refresh(database *db) {
 }
 
 static void begin_writing(database *db) {
-  database_query(db, "BEGIN IMMEDIATE", NULL);
+  database_query(db, "BEGIN IMMEDIATE", nullptr);
   // A newer kiln may have migrated the file since it was opened.
   if (db->place.format &&
-      database_number(db, "PRAGMA user_version", NULL) > db->place.format->version)
+      database_number(db, "PRAGMA user_version", nullptr) > db->place.format->version)
     fault_set(db->error, KILN_FAULT_FOREIGN_FILE, "%s is left alone: a newer kiln wrote it",
               db->place.database);
 }
@@ -138,7 +138,7 @@ static void look_into_failure(database *db) {
     db->impatient_until = clock_now() + IMPATIENT_SECONDS;
   if (!db->link.handle) return;
   if (!sqlite3_get_autocommit(db->link.handle))
-    sqlite3_exec(db->link.handle, "ROLLBACK", NULL, NULL, NULL);
+    sqlite3_exec(db->link.handle, "ROLLBACK", nullptr, nullptr, nullptr);
   if (db->place.kind != LOCATION_CACHE ||
       (fault != KILN_FAULT_DAMAGED_FILE && fault != KILN_FAULT_FOREIGN_FILE))
     return;
@@ -148,7 +148,7 @@ static void look_into_failure(database *db) {
     fault_set(db->error, KILN_FAULT_FOREIGN_FILE, "%s is left alone: %s", db->place.database,
               state.refusal);
   }
-  sqlite3_db_config(db->link.handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+  sqlite3_db_config(db->link.handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
   database_disconnect(db);
 }
 
@@ -156,7 +156,7 @@ bool database_leave(database *db) {
   for (size_t i = 0; i < STATEMENT_LIMIT && db->statements[i].sql; i++)
     if (sqlite3_stmt_busy(db->statements[i].prepared)) sqlite3_reset(db->statements[i].prepared);
   if (db->link.handle && !sqlite3_get_autocommit(db->link.handle))
-    database_query(db, "COMMIT", NULL);
+    database_query(db, "COMMIT", nullptr);
   const bool succeeded = !*db->error;
   if (!succeeded && db->in_glance) {
     kiln_error_clear(db->error);
@@ -175,7 +175,8 @@ bool database_leave(database *db) {
 static const char *set_aside(database *db, bool even_if_open, arena *memory) {
   pthread_mutex_lock(&db->lock);
   if (even_if_open) database_disconnect(db);
-  const char *name = db->link.handle ? NULL : connection_set_aside(&db->link, &db->place, memory);
+  const char *name =
+      db->link.handle ? nullptr : connection_set_aside(&db->link, &db->place, memory);
   pthread_mutex_unlock(&db->lock);
   return name;
 }
@@ -184,9 +185,9 @@ const char *database_set_aside(database *db, arena *memory) { return set_aside(d
 
 bool database_tolerate(database *db, kiln_error **error) {
   if (!*error) return false;
-  arena memory = {0};
+  arena memory = {};
   const kiln_fault fault = fault_of(*error);
-  const char *aside = fault == KILN_FAULT_DAMAGED_FILE ? set_aside(db, false, &memory) : NULL;
+  const char *aside = fault == KILN_FAULT_DAMAGED_FILE ? set_aside(db, false, &memory) : nullptr;
   usage_fault(db->usage, fault,
               arena_format(&memory, "%s%s%s", kiln_error_text(*error),
                            aside ? "; it is set aside as " : "", aside ? aside : ""));
@@ -212,11 +213,11 @@ void database_report_damage(database *db, const char *what) {
 static sqlite3_stmt *prepare(database *db, const char *sql) {
   size_t i = 0;
   while (i < STATEMENT_LIMIT && db->statements[i].sql && db->statements[i].sql != sql) i++;
-  if (!check(db, i < STATEMENT_LIMIT ? SQLITE_OK : SQLITE_INTERNAL)) return NULL;
+  if (!check(db, i < STATEMENT_LIMIT ? SQLITE_OK : SQLITE_INTERNAL)) return nullptr;
   if (db->statements[i].sql)
     sqlite3_reset(db->statements[i].prepared);
-  else if (check(db,
-                 sqlite3_prepare_v2(db->link.handle, sql, -1, &db->statements[i].prepared, NULL)))
+  else if (check(db, sqlite3_prepare_v2(db->link.handle, sql, -1, &db->statements[i].prepared,
+                                        nullptr)))
     db->statements[i].sql = sql;
   return db->statements[i].prepared;
 }
@@ -235,19 +236,19 @@ static int bind(sqlite3_stmt *statement, int at, const sql_value *value) {
 }
 
 sqlite3_stmt *database_query(database *db, const char *sql, const sql_value *values) {
-  sqlite3_stmt *statement = *db->error ? NULL : prepare(db, sql);
+  sqlite3_stmt *statement = *db->error ? nullptr : prepare(db, sql);
   for (int i = 0; statement && values && values[i].type; i++)
     check(db, bind(statement, i + 1, &values[i]));
   return database_next(db, statement);
 }
 
 sqlite3_stmt *database_next(database *db, sqlite3_stmt *row) {
-  if (*db->error) return NULL;
+  if (*db->error) return nullptr;
   const int status = sqlite3_step(row);
   if (status == SQLITE_ROW) return row;
   check(db, status == SQLITE_DONE ? SQLITE_OK : status);
   sqlite3_reset(row);
-  return NULL;
+  return nullptr;
 }
 
 int64_t database_number(database *db, const char *sql, const sql_value *values) {

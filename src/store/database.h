@@ -43,17 +43,14 @@ typedef struct sql_value {
   bytes data;
 } sql_value;
 
-#define SQL_VALUES(...) ((const sql_value[]){__VA_ARGS__, {0}})
-#define SQL_INTEGER(value)                                                                         \
-  { .type = SQLITE_INTEGER, .integer = (int64_t)(value) }
-#define SQL_REAL(value)                                                                            \
-  { .type = SQLITE_FLOAT, .real = (value) }
+#define SQL_VALUES(...) ((const sql_value[]){__VA_ARGS__, {}})
+#define SQL_INTEGER(value) {.type = SQLITE_INTEGER, .integer = (int64_t)(value)}
+#define SQL_REAL(value) {.type = SQLITE_FLOAT, .real = (value)}
 #define SQL_TEXT(value)                                                                            \
   {                                                                                                \
     .type = SQLITE_TEXT, .data = {(value) }                                                        \
   }
-#define SQL_BLOB(value)                                                                            \
-  { .type = SQLITE_BLOB, .data = (value) }
+#define SQL_BLOB(value) {.type = SQLITE_BLOB, .data = (value)}
 
 void database_init(database *db, location place, usage_log *usage);
 // Call with the lock held, or when no other thread can. The next use opens it again.

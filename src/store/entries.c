@@ -32,22 +32,22 @@ static double plausible_seconds(double seconds) {
 kiln_entry entries_summary(sqlite3_stmt *row, arena *memory) {
   const char *params = column_text(row, PARAMS);
   const int64_t created = sqlite3_column_int64(row, CREATED);
-  return (kiln_entry){
-      .key = arena_text(memory, column_text(row, KEY)),
-      .kernel = arena_text(memory, column_text(row, KERNEL)),
-      .target = arena_text(memory, column_text(row, TARGET)),
-      .params = strings_list(*params ? strings_split(memory, params, "\n") : (strings){0}),
-      .toolchain = arena_text(memory, column_text(row, TOOLCHAIN)),
-      .size = (size_t)sqlite3_column_int64(row, SIZE),
-      .created = created,
-      .compile_seconds = plausible_seconds(sqlite3_column_double(row, SECONDS)),
-      .used = created};
+  return (kiln_entry){.key = arena_text(memory, column_text(row, KEY)),
+                      .kernel = arena_text(memory, column_text(row, KERNEL)),
+                      .target = arena_text(memory, column_text(row, TARGET)),
+                      .params =
+                          strings_list(*params ? strings_split(memory, params, "\n") : (strings){}),
+                      .toolchain = arena_text(memory, column_text(row, TOOLCHAIN)),
+                      .size = (size_t)sqlite3_column_int64(row, SIZE),
+                      .created = created,
+                      .compile_seconds = plausible_seconds(sqlite3_column_double(row, SECONDS)),
+                      .used = created};
 }
 
 static entry *read_record(database *db, sqlite3_stmt *row) {
-  entry *found = row ? entry_from_record(column_bytes(row, RECORD)) : NULL;
+  entry *found = row ? entry_from_record(column_bytes(row, RECORD)) : nullptr;
   if (row && !found) database_report_damage(db, "entry");
-  if (!found) return NULL;
+  if (!found) return nullptr;
   found->id = sqlite3_column_int64(row, ID);
   found->summary = entries_summary(row, &found->memory);
   return found;
@@ -55,14 +55,14 @@ static entry *read_record(database *db, sqlite3_stmt *row) {
 
 static entry *read_whole(database *db, sqlite3_stmt *row, bytes job_key) {
   entry *found = read_record(db, row);
-  if (!found) return NULL;
+  if (!found) return nullptr;
   int64_t checksum = 0;
   found->code = blob_from_row(db, row, CODE, &found->memory, &checksum);
   if (blob_tie(job_key, found->record, checksum) != sqlite3_column_int64(row, TIE))
     database_report_damage(db, "entry");
   if (!*db->error) return found;
   entry_release(found);
-  return NULL;
+  return nullptr;
 }
 
 // A damaged index must not lead in a circle.
@@ -78,7 +78,7 @@ entry *entries_for_job(database *db, const digest *job_key, int64_t *id) {
   step_down(row, id);
   // The checksum is to vouch for the key that was asked for, not the one that the row claims.
   entry *found = read_whole(db, row, digest_bytes(job_key));
-  if (found) found->summary.used = time(NULL);
+  if (found) found->summary.used = time(nullptr);
   return found;
 }
 
@@ -95,9 +95,9 @@ entry *entries_in_pack(database *db, const digest *lookup, int64_t *id, digest *
       " LEFT JOIN blobs b ON b.id = code WHERE lookup = ? AND entry < ? ORDER BY entry DESC",
       SQL_VALUES(SQL_BLOB(digest_bytes(lookup)), SQL_INTEGER(*id)));
   step_down(row, id);
-  const bytes key = row ? column_bytes(row, JOB_KEY) : (bytes){0};
+  const bytes key = row ? column_bytes(row, JOB_KEY) : (bytes){};
   entry *found = read_whole(db, row, key);
-  if (!found) return NULL;
+  if (!found) return nullptr;
   if (key.size == sizeof *job_key &&
       seal_of(lookup, key, found) == sqlite3_column_int64(row, SEAL)) {
     memcpy(job_key, key.data, sizeof *job_key);
@@ -105,7 +105,7 @@ entry *entries_in_pack(database *db, const digest *lookup, int64_t *id, digest *
   }
   database_report_damage(db, "entry");
   entry_release(found);
-  return NULL;
+  return nullptr;
 }
 
 static bool is_sealed(database *db, const entry *found, const digest *job_key,
@@ -120,7 +120,7 @@ entry *entries_by_id(database *db, int64_t id) {
   sqlite3_stmt *row = database_query(
       db, WHOLE_ENTRY ", job_key, used" WITH_CODE " LEFT JOIN uses u ON u.id = e.id WHERE e.id = ?",
       SQL_VALUES(SQL_INTEGER(id)));
-  entry *found = row ? read_whole(db, row, column_bytes(row, JOB_KEY)) : NULL;
+  entry *found = row ? read_whole(db, row, column_bytes(row, JOB_KEY)) : nullptr;
   if (found && sqlite3_column_int64(row, USED))
     found->summary.used = sqlite3_column_int64(row, USED) / MICROSECONDS;
   return found;
@@ -138,7 +138,7 @@ int64_t entries_by_prefix(database *db, const char *prefix) {
       SQL_VALUES(SQL_TEXT(prefix)));
   if (!row) return 0;
   const int64_t id = sqlite3_column_int64(row, ID);
-  digest_name first = {0};
+  digest_name first = {};
   strncpy(first.text, column_text(row, KEY), DIGEST_NAME_DIGITS);
   if (database_next(db, row))
     error_set(db->error, KILN_ERROR_INPUT, "several keys start with %s, among them %s and %s",
@@ -171,7 +171,7 @@ static void read_sources(database *db, int64_t id, parcel *out) {
                                           "blobs ON id = blob WHERE entry = ? ORDER BY digest",
                                           SQL_VALUES(SQL_INTEGER(id)));
        row; row = database_next(db, row)) {
-    const bytes text = blob_from_row(db, row, 0, &out->memory, &(int64_t){0});
+    const bytes text = blob_from_row(db, row, 0, &out->memory, &(int64_t){});
     PUSH(&out->memory, out->sources, (source_file){"", text, digest_of(text)});
   }
 }
@@ -187,9 +187,9 @@ static bool is_consistent(database *db, const parcel *read, const job *made_for)
 bool entries_get(database *db, int64_t id, bool with_sources, parcel *out) {
   *out = (parcel){.value = entries_by_id(db, id)};
   sqlite3_stmt *row =
-      out->value ? database_query(db, JOB_OF_ENTRY, SQL_VALUES(SQL_INTEGER(id))) : NULL;
+      out->value ? database_query(db, JOB_OF_ENTRY, SQL_VALUES(SQL_INTEGER(id))) : nullptr;
   if (!row) return false;
-  job made_for = {0};
+  job made_for = {};
   out->identity = copy_column(row, 0, &out->memory);
   if (column_bytes(row, 1).size == sizeof out->job_key)
     memcpy(&out->job_key, column_bytes(row, 1).data, sizeof out->job_key);
@@ -222,11 +222,11 @@ static int64_t put_row(database *db, const digest *job_key, const entry *made, c
                  SQL_INTEGER(summary->created), SQL_REAL(summary->compile_seconds),
                  SQL_INTEGER(code.id), SQL_INTEGER(checksum), SQL_BLOB(made->record),
                  SQL_BLOB(digest_bytes(job_key)), SQL_BLOB(identity)));
-  return database_number(db, "SELECT last_insert_rowid()", NULL);
+  return database_number(db, "SELECT last_insert_rowid()", nullptr);
 }
 
 static void put_seal(database *db, int64_t id, const parcel *added, arena *memory) {
-  job made_for = {0};
+  job made_for = {};
   if (!decode_job(db, added->identity, memory, &made_for)) return;
   const digest lookup = job_portable_hash(&made_for);
   database_query(
@@ -236,7 +236,7 @@ static void put_seal(database *db, int64_t id, const parcel *added, arena *memor
 }
 
 int64_t entries_put(database *db, const parcel *added) {
-  arena memory = {0};
+  arena memory = {};
   const char *params = strings_join(&memory, added->value->summary.params, "\n");
   arena_check(&memory, db->error);
   arena_check(&added->memory, db->error);

@@ -18,26 +18,26 @@ void eviction_delete(database *db, int64_t id, kiln_removed *removed) {
       db, id > 0 ? "DELETE FROM entries WHERE id = ?" : "DELETE FROM preludes WHERE blob = -?",
       SQL_VALUES(SQL_INTEGER(id)));
   *(id > 0 ? &removed->entries : &removed->preludes) +=
-      (uint64_t)database_number(db, "SELECT changes()", NULL);
+      (uint64_t)database_number(db, "SELECT changes()", nullptr);
   database_query(db, "DELETE FROM uses WHERE id = ?", SQL_VALUES(SQL_INTEGER(id)));
 }
 
 uint64_t eviction_size_in_use(database *db) {
-  const int64_t pages = database_number(db, "PRAGMA page_count", NULL) -
-                        database_number(db, "PRAGMA freelist_count", NULL);
-  return (uint64_t)(pages * database_number(db, "PRAGMA page_size", NULL));
+  const int64_t pages = database_number(db, "PRAGMA page_count", nullptr) -
+                        database_number(db, "PRAGMA freelist_count", nullptr);
+  return (uint64_t)(pages * database_number(db, "PRAGMA page_size", nullptr));
 }
 
 void eviction_shrink(database *db) {
-  for (sqlite3_stmt *step = database_query(db, "PRAGMA incremental_vacuum", NULL); step;)
+  for (sqlite3_stmt *step = database_query(db, "PRAGMA incremental_vacuum", nullptr); step;)
     step = database_next(db, step);
 }
 
 void eviction_gather_uses(database *db, database_use patience) {
-  arena memory = {0};
-  kiln_error *error = NULL;
+  arena memory = {};
+  kiln_error *error = nullptr;
   database_enter(db, patience, &error);
-  const uses taken = error ? (uses){0} : usage_take(db->usage, &memory);
+  const uses taken = error ? (uses){} : usage_take(db->usage, &memory);
   const int64_t now = clock_date();
   EACH(each, taken)
     database_query(db, "UPDATE uses SET used = ?2 WHERE id = ?1 AND used < ?2",
@@ -64,7 +64,7 @@ bool eviction_make_room(database *db, uint64_t limit, int64_t spared, kiln_error
   eviction_gather_uses(db, DATABASE_WRITE);
   const double end = clock_now() + MOST_SECONDS;
   for (bool more = true; more && clock_now() < end;) {
-    kiln_removed removed = {0};
+    kiln_removed removed = {};
     database_enter(db, DATABASE_WRITE, error);
     more = evict_some(db, limit - MIN(limit / 16, MOST_SLACK), spared, &removed);
     eviction_shrink(db);

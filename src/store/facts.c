@@ -23,6 +23,6 @@ void fact_put(database *db, const char *subject, bytes fact) {
 }
 
 void facts_limit_files(database *db, uint64_t most) {
-  if ((uint64_t)database_number(db, "SELECT count(*) FROM local_facts", NULL) > most)
-    database_query(db, "DELETE FROM local_facts WHERE subject GLOB '/*'", NULL);
+  if ((uint64_t)database_number(db, "SELECT count(*) FROM local_facts", nullptr) > most)
+    database_query(db, "DELETE FROM local_facts WHERE subject GLOB '/*'", nullptr);
 }

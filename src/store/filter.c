@@ -29,7 +29,7 @@ const char *filter_param_value(const kiln_entry *summary, const char *wanted) {
   const size_t size = strcspn(wanted, "=");
   EACH_LISTED(param, summary->params)
     if (strncmp(*param, wanted, size) == 0 && (*param)[size] == '=') return *param + size + 1;
-  return NULL;
+  return nullptr;
 }
 
 static bool has_params(const kiln_entry *summary, const char *const *params) {

@@ -48,7 +48,7 @@ void file_hashes_free(file_hashes *known) {
 }
 
 static bool recall_from_memory(file_hashes *known, const char *path, file_fact *fact) {
-  hashed_file *file = NULL;
+  hashed_file *file = nullptr;
   pthread_mutex_lock(&known->lock);
   HASH_FIND_STR(known->by_path, path, file);
   const bool holds = file && stamp_equal(&file->fact.stamp, &fact->stamp);
@@ -58,8 +58,8 @@ static bool recall_from_memory(file_hashes *known, const char *path, file_fact *
 }
 
 static bool recall_from_disk(database *db, const char *path, file_fact *fact) {
-  kiln_error *error = NULL;
-  file_fact stored = {0};
+  kiln_error *error = nullptr;
+  file_fact stored = {};
   database_enter(db, DATABASE_GLANCE, &error);
   const bytes found = fact_get(db, path);
   if (found.size == sizeof stored) memcpy(&stored, found.data, sizeof stored);
@@ -71,7 +71,7 @@ static bool recall_from_disk(database *db, const char *path, file_fact *fact) {
 }
 
 static void remember(file_hashes *known, const char *path, const file_fact *fact) {
-  hashed_file *file = NULL;
+  hashed_file *file = nullptr;
   const size_t size = strlen(path) + 1;
   pthread_mutex_lock(&known->lock);
   if (HASH_COUNT(known->by_path) >= REMEMBERED_LIMIT) file_hashes_free(known);
@@ -88,8 +88,8 @@ static void remember(file_hashes *known, const char *path, const file_fact *fact
 }
 
 static bool read_content(const char *path, input_kind kind, digest *hash) {
-  buffer content = {0};
-  kiln_error *error = NULL;
+  buffer content = {};
+  kiln_error *error = nullptr;
   const bool read = kind == INPUT_LISTING ? folder_list(path, &content)
                                           : file_read(path, FILE_SIZE_LIMIT, &content, &error);
   *hash = digest_of(buffer_bytes(&content));
@@ -107,7 +107,7 @@ static digest hash_content(checker *state, const char *path, input_kind kind, fi
     remember(state->known, path, &fact);
     return fact.content;
   }
-  if (!read_content(path, kind, &fact.content)) return (digest){0};
+  if (!read_content(path, kind, &fact.content)) return (digest){};
   const file_stamp after = stamp_of(path);
   if (settled && stamp_equal(&after, &stamp)) {
     remember(state->known, path, &fact);
@@ -123,7 +123,7 @@ static input observe(checker *state, const input *needed, size_t index) {
   char path[PATH_MAX];
   struct stat status;
   input now = {needed->path, INPUT_ABSENT};
-  file_stamp stamp = {0};
+  file_stamp stamp = {};
   if (!job_real_path(state->request, needed->path, path)) return now;
   if (job_file_status(state->request, path, &status)) {
     stamp = stamp_from(&status);
@@ -157,7 +157,7 @@ static input observe_leniently(checker *state, const entry *candidate, size_t in
 // A hit must not wait for this, nor complain of a cache that cannot be written.
 static void store_learnt(checker *state) {
   database *db = state->known->db;
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   database_enter(db, DATABASE_WRITE_IF_FREE, &error);
   facts_limit_files(db, state->known->most_stored);
   EACH(file, state->learnt)
@@ -168,7 +168,7 @@ static void store_learnt(checker *state) {
 
 static bool begin(checker *state, const entry *candidate) {
   state->stamps = arena_alloc(&state->memory, candidate->inputs.count * sizeof *state->stamps);
-  return state->stamps != NULL;
+  return state->stamps != nullptr;
 }
 
 static void end(checker *state) {
@@ -192,7 +192,7 @@ bool entry_is_fresh(const entry *candidate, const job *request, file_hashes *kno
 inputs entry_inputs_now(const entry *candidate, const job *request, file_hashes *known,
                         arena *memory) {
   checker state = {known, request};
-  inputs now = {0};
+  inputs now = {};
   if (!begin(&state, candidate)) memory->failed = true;
   for (size_t i = 0; !memory->failed && i < candidate->inputs.count; i++)
     PUSH(memory, now, observe_leniently(&state, candidate, i));
@@ -202,11 +202,11 @@ inputs entry_inputs_now(const entry *candidate, const job *request, file_hashes 
 
 static bool read_text(const job *request, const input *needed, arena *memory, bytes *text) {
   char path[PATH_MAX];
-  buffer content = {0};
-  kiln_error *error = NULL;
+  buffer content = {};
+  kiln_error *error = nullptr;
   if (!job_real_path(request, needed->path, path)) return false;
   const source_file *embedded =
-      path_is_embedded(path) ? embedded_find(request->embedded, path) : NULL;
+      path_is_embedded(path) ? embedded_find(request->embedded, path) : nullptr;
   if (!embedded) file_read(path, FILE_SIZE_LIMIT, &content, &error);
   kiln_error_clear(&error);
   *text = embedded ? embedded->text : buffer_finish(&content, memory);
@@ -215,11 +215,10 @@ static bool read_text(const job *request, const input *needed, arena *memory, by
 }
 
 file_texts entry_read_texts(const entry *candidate, const job *request, arena *memory) {
-  file_texts texts = {0};
+  file_texts texts = {};
   EACH(needed, candidate->inputs) {
-    bytes text = {0};
-    if (input_is_users(needed) && !read_text(request, needed, memory, &text))
-      return (file_texts){0};
+    bytes text = {};
+    if (input_is_users(needed) && !read_text(request, needed, memory, &text)) return (file_texts){};
     PUSH(memory, texts, text);
   }
   return texts;

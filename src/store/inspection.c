@@ -34,7 +34,7 @@ bytes store_find_source(store *cache, const digest *content, arena *memory, kiln
   int64_t checksum = 0;
   database_enter(db, DATABASE_READ, error);
   const int64_t id = blob_id(db, content);
-  const bytes text = id ? blob_get(db, id, memory, &checksum) : (bytes){0};
+  const bytes text = id ? blob_get(db, id, memory, &checksum) : (bytes){};
   database_leave(db);
   return text;
 }
@@ -67,7 +67,7 @@ bool store_measure(store *cache, kiln_stats *stats, kiln_error **error) {
       " (SELECT count(*) FROM preludes),"
       " (SELECT sum(size) FROM blobs WHERE id IN (SELECT blob FROM preludes)),"
       " (SELECT page_count * page_size FROM pragma_page_count, pragma_page_size) FROM entries",
-      NULL);
+      nullptr);
   if (row) {
     stats->entries = (uint64_t)sqlite3_column_int64(row, 0);
     stats->compile_seconds = sqlite3_column_double(row, 1);
@@ -81,7 +81,7 @@ bool store_measure(store *cache, kiln_stats *stats, kiln_error **error) {
 
 static bool try_writing(database *db, kiln_error **error) {
   database_enter(db, DATABASE_WRITE, error);
-  database_query(db, "DELETE FROM local_facts WHERE subject = ''", NULL);
+  database_query(db, "DELETE FROM local_facts WHERE subject = ''", nullptr);
   return database_leave(db);
 }
 

@@ -36,7 +36,7 @@ static void *renew(void *user) {
     struct timespec until;
     clock_gettime(CLOCK_REALTIME, &until);
     until.tv_sec += RENEW_SECONDS;
-    if (sem_timedwait(&self->ended, &until) == 0) return NULL;
+    if (sem_timedwait(&self->ended, &until) == 0) return nullptr;
     if_still_ours(self, REDIS_WORDS(word("PEXPIRE"), word(self->name), word(TERM)));
   }
 }
@@ -47,7 +47,7 @@ bool lease_take(lease *self) {
                                              word("NX"), word("PX"), word(TERM)));
   const bool anothers = reply && reply->type == REDIS_REPLY_NIL;
   self->held = reply && !anothers && sem_init(&self->ended, 0, 0) == 0 &&
-               pthread_create(&self->renewer, NULL, renew, self) == 0;
+               pthread_create(&self->renewer, nullptr, renew, self) == 0;
   freeReplyObject(reply);
   return !anothers;
 }
@@ -73,7 +73,7 @@ void lease_end(lease *self) {
   if (!self->held) return;
   self->held = false;
   sem_post(&self->ended);
-  pthread_join(self->renewer, NULL);
+  pthread_join(self->renewer, nullptr);
   sem_destroy(&self->ended);
   if_still_ours(self, REDIS_WORDS(word("DEL"), word(self->name)));
 }

@@ -82,7 +82,7 @@ static bool deliver(selection *state, page *read) {
 }
 
 static void scan(selection *state) {
-  page read = {0};
+  page read = {};
   for (int64_t after = 0, before = -1; after > before;) {
     before = after;
     database_enter(state->db, DATABASE_READ, state->error);
@@ -111,7 +111,7 @@ static bool sort(selection *state) {
 }
 
 static void visit_ranked(selection *state) {
-  page read = {0};
+  page read = {};
   const size_t count = state->ranks.count;
   for (size_t done = 0; done < count;) {
     database_enter(state->db, DATABASE_READ, state->error);
@@ -128,7 +128,7 @@ static void visit_ranked(selection *state) {
 bool listing_visit(database *db, const kiln_filter *filter, listing_visitor *visit, void *user,
                    kiln_error **error) {
   const bool streams = filter->order == KILN_ORDER_AGE && !filter->reverse;
-  selection state = {db, filter, time(NULL), streams ? visit : NULL, user, .error = error};
+  selection state = {db, filter, time(nullptr), streams ? visit : nullptr, user, .error = error};
   scan(&state);
   state.visit = visit;
   if (!streams && sort(&state)) visit_ranked(&state);
@@ -140,7 +140,7 @@ static void rank_preludes(selection *state) {
   database *db = state->db;
   database_enter(db, DATABASE_READ, state->error);
   for (sqlite3_stmt *row = database_query(
-           db, "SELECT -blob, toolchain, used FROM preludes LEFT JOIN uses ON id = -blob", NULL);
+           db, "SELECT -blob, toolchain, used FROM preludes LEFT JOIN uses ON id = -blob", nullptr);
        row; row = database_next(db, row)) {
     const int64_t used = sqlite3_column_int64(row, 2);
     const kiln_entry summary = {.toolchain = column_text(row, 1),
@@ -155,7 +155,7 @@ static void rank_preludes(selection *state) {
 // A page to a transaction, so that other processes get their turn.
 static kiln_removed remove_ranked(selection *state, uint64_t size) {
   database *db = state->db;
-  kiln_removed removed = {0};
+  kiln_removed removed = {};
   size_t done = 0;
   for (bool going = true; going;) {
     kiln_removed then = removed;
@@ -178,16 +178,16 @@ kiln_removed listing_remove(database *db, const kiln_filter *filter, uint64_t si
                             kiln_error **error) {
   kiln_filter by_use = *filter;
   by_use.order = KILN_ORDER_USE;
-  selection state = {db, &by_use, time(NULL), .error = error};
+  selection state = {db, &by_use, time(nullptr), .error = error};
   eviction_gather_uses(db, DATABASE_WRITE);
   scan(&state);
   if (filter_covers_preludes(filter)) rank_preludes(&state);
-  const kiln_removed removed = sort(&state) ? remove_ranked(&state, size) : (kiln_removed){0};
+  const kiln_removed removed = sort(&state) ? remove_ranked(&state, size) : (kiln_removed){};
   arena_free(&state.memory);
   // The file shrinks when the log is written back.
   database_enter(db, DATABASE_WRITE, error);
-  database_query(db, "COMMIT", NULL);
-  database_query(db, "PRAGMA wal_checkpoint(TRUNCATE)", NULL);
+  database_query(db, "COMMIT", nullptr);
+  database_query(db, "PRAGMA wal_checkpoint(TRUNCATE)", nullptr);
   database_leave(db);
   return removed;
 }

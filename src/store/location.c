@@ -36,7 +36,7 @@ static bool is_on_network(const char *folder) {
 
 // The name alone is not enough: many machines are called localhost.
 static const char *name_of_machine(arena *memory) {
-  struct utsname system = {0};
+  struct utsname system = {};
   uname(&system);
   for (char *c = system.nodename; *c; c++)
     if (!identifier_char(*c) && *c != '-' && *c != '.') *c = '_';
@@ -50,16 +50,16 @@ static const char *name_of_machine(arena *memory) {
 static const char *own_folder(arena *memory, const char *stem, kiln_error **error) {
   const char *folder = arena_format(memory, "%s-%u", stem, geteuid());
   struct stat status;
-  if (!folder_create(folder, error)) return NULL;
+  if (!folder_create(folder, error)) return nullptr;
   if (lstat(folder, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
       !(status.st_mode & (S_IWGRP | S_IWOTH)))
     return folder;
   error_set(error, KILN_ERROR_SYSTEM, "%s is not a private folder of this user's", folder);
-  return NULL;
+  return nullptr;
 }
 
 static const char *temporary_folder(arena *memory, const char *parent) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   const char *folder = own_folder(
       memory, path_join(memory, path_absolute(memory, parent ? parent : "/tmp"), "kiln"), &error);
   kiln_error_clear(&error);
@@ -70,7 +70,7 @@ static const char *temporary_folder(arena *memory, const char *parent) {
 // accident. One that its owner has made readable, in a place of their own, still serves hits.
 static const char *folder_for_user(arena *memory, const char *folder, kiln_error **error) {
   struct stat status, database, parent;
-  if (!folder_create(folder, error) || !file_status(folder, &status)) return NULL;
+  if (!folder_create(folder, error) || !file_status(folder, &status)) return nullptr;
   const bool ours = status.st_uid == geteuid();
   if (status.st_mode & (S_IWGRP | S_IWOTH) && access(folder, W_OK) == 0) {
     const bool taken = lstat(path_join(memory, folder, DATABASE_NAME), &database) == 0;
@@ -88,11 +88,11 @@ static const char *default_folder(arena *memory) {
   const char *caches = environment_value("XDG_CACHE_HOME"), *home = environment_value("HOME");
   // The XDG specification has relative paths ignored.
   if (caches && *caches == '/') return path_join(memory, caches, "kiln");
-  return home ? path_join(memory, home, ".cache/kiln") : NULL;
+  return home ? path_join(memory, home, ".cache/kiln") : nullptr;
 }
 
 static void choose_folder(arena *memory, const char *asked, location *found) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   const char *wanted = asked ? asked : default_folder(memory);
   if (wanted) {
     char *folder = (char *)path_absolute(memory, wanted);
@@ -113,16 +113,16 @@ static void choose_folder(arena *memory, const char *asked, location *found) {
 
 // Each process of a job may have a TMPDIR of its own, and they have to meet.
 static const char *locks_elsewhere(arena *memory, const char *cache_folder) {
-  const char *folder = temporary_folder(memory, NULL);
+  const char *folder = temporary_folder(memory, nullptr);
   if (!folder) folder = temporary_folder(memory, "/dev/shm");
   const digest hash = digest_of((bytes){cache_folder, strlen(cache_folder)});
   const digest_name name = digest_to_name(&hash);
-  return folder ? arena_format(memory, "%s/%.16s.lock", folder, name.text) : NULL;
+  return folder ? arena_format(memory, "%s/%.16s.lock", folder, name.text) : nullptr;
 }
 
 location location_find(arena *memory, const char *asked) {
   location found = {.format = &cache_schema};
-  struct stat status = {0};
+  struct stat status = {};
   choose_folder(memory, asked && *asked ? asked : environment_value("KILN_CACHE_DIR"), &found);
   if (!found.folder) return found;
   file_status(found.folder, &status);
@@ -156,7 +156,7 @@ const char *location_noun(const location *place) {
 static const char *tuning_beside(arena *memory, const char *database) {
   return database ? arena_format(memory, "%.*s.tuning", (int)(strlen(database) - strlen(".db")),
                                  database)
-                  : NULL;
+                  : nullptr;
 }
 
 location location_of_tuning(arena *memory, location of_cache) {

@@ -11,7 +11,7 @@ typedef struct cached {
 } cached;
 
 static cached *find(memory_cache *cache, const digest *job_key) {
-  cached *found = NULL;
+  cached *found = nullptr;
   HASH_FIND(hh, cache->by_job, job_key, sizeof *job_key, found);
   return found;
 }
@@ -32,14 +32,14 @@ entry *memory_cache_get(memory_cache *cache, const digest *job_key) {
     DL_DELETE(cache->by_use, found);
     DL_APPEND(cache->by_use, found);
   }
-  entry *value = found ? entry_retain(found->value) : NULL;
+  entry *value = found ? entry_retain(found->value) : nullptr;
   pthread_mutex_unlock(&cache->lock);
   return value;
 }
 
 void memory_cache_put(memory_cache *cache, const digest *job_key, entry *value) {
   const size_t size = sizeof(cached) + arena_size(&value->memory);
-  cached *added = size <= cache->limit ? malloc(sizeof *added) : NULL;
+  cached *added = size <= cache->limit ? malloc(sizeof *added) : nullptr;
   if (!added) return;
   *added = (cached){.job_key = *job_key, .value = value, .size = size};
   pthread_mutex_lock(&cache->lock);

@@ -63,8 +63,8 @@ static strings judge_as_a_pack_does(const search *state, comparison *made) {
 static comparison *compare_jobs(search *state, int64_t id) {
   database *db = state->db;
   comparison *made = arena_new_owner(sizeof *made);
-  if (!made) return NULL;
-  kiln_error *error = NULL;
+  if (!made) return nullptr;
+  kiln_error *error = nullptr;
   database_enter(db, DATABASE_READ, &error);
   if (entries_job(db, id, &made->memory, &made->made_for)) made->nearest = entries_record(db, id);
   database_leave(db);
@@ -74,7 +74,7 @@ static comparison *compare_jobs(search *state, int64_t id) {
     kiln_error_clear(&error);
   if (!made->nearest) {
     comparison_free(made);
-    return NULL;
+    return nullptr;
   }
   const digest_name toolchain_name = digest_to_name(&state->tools->identity);
   const strings variables = db->place.kind == LOCATION_PACK ? judge_as_a_pack_does(state, made)
@@ -95,7 +95,7 @@ static void compare_files(search *state, comparison *made) {
 comparison *nearest_find(database *db, file_hashes *known, const job *request,
                          const toolchain *tools, bool thorough, kiln_error **error) {
   search state = {db, known, request, tools, thorough, .error = error};
-  comparison *best = NULL;
+  comparison *best = nullptr;
   size_t fewest_in_job = SIZE_MAX, ties = 0;
   gather_candidates(&state);
   EACH(id, state.ids) {

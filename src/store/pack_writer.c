@@ -35,7 +35,7 @@ bool picks_add_chosen(picks *self, database *from, const kiln_filter *filter, ki
 }
 
 bool picks_add_winners(picks *self, database *from, kiln_error **error) {
-  return trials_read(from, &(tuning_problem){0}, 1, &self->memory, &self->winners, error);
+  return trials_read(from, &(tuning_problem){}, 1, &self->memory, &self->winners, error);
 }
 
 void picks_note_read(picks *self, database *from) {
@@ -72,7 +72,7 @@ static bool starts_as_pack(const char *path) {
 
 bool pack_check_destination(const char *path, kiln_error **error) {
   struct stat status;
-  arena memory = {0};
+  arena memory = {};
   if (!*path || (file_status(path, &status) &&
                  !(S_ISREG(status.st_mode) && (!status.st_size || starts_as_pack(path)))))
     error_set(error, KILN_ERROR_INPUT, "'%s' is there and is not a pack, so it is not replaced",
@@ -95,7 +95,7 @@ static void copy_entry(database *to, const pick *chosen, bool with_sources, kiln
     entry *value = read.value;
     value->summary.kernel = chosen->kernel;
     value->summary.params = strings_list(
-        *chosen->params ? strings_split(&read.memory, chosen->params, "\n") : (strings){0});
+        *chosen->params ? strings_split(&read.memory, chosen->params, "\n") : (strings){});
     value->summary.created = 0;
     value->summary.compile_seconds = 0;
     // An older kiln's record is the same but for its encoding.
@@ -160,7 +160,7 @@ uint64_t pack_write(const char *path, picks *chosen, bool with_sources, kiln_err
   database file;
   const char *partial =
       arena_format(memory, "%s.partial-%d-%" PRId64, path, getpid(), clock_date());
-  database_init(&file, location_of_pack(memory, partial, LOCATION_NEW_PACK), NULL);
+  database_init(&file, location_of_pack(memory, partial, LOCATION_NEW_PACK), nullptr);
   if (!arena_check(memory, error) || !pack_check_destination(path, error)) return 0;
   // A pack is for shipping, so only the umask limits who may read it.
   const bool created = mknod(partial, S_IFREG | 0666, 0) == 0;

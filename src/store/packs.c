@@ -3,16 +3,16 @@
 #include "store/entries.h"
 
 void pack_init(pack *self, arena *memory, const char *path, usage_log *usage) {
-  *self = (pack){0};
+  *self = (pack){};
   database_init(&self->file, location_of_pack(memory, path, LOCATION_PACK), usage);
 }
 
 packs packs_open(arena *memory, const char *const *paths, usage_log *usage) {
-  const char *listed = paths ? NULL : environment_value("KILN_PACKS");
+  const char *listed = paths ? nullptr : environment_value("KILN_PACKS");
   if (listed) paths = strings_split(memory, listed, ":").items;
   size_t count = 0;
   EACH_LISTED(path, paths) count++;
-  packs all = {count ? arena_alloc(memory, count * sizeof(pack)) : NULL};
+  packs all = {count ? arena_alloc(memory, count * sizeof(pack)) : nullptr};
   EACH_LISTED(path, paths)
     if (**path && all.items) pack_init(&all.items[all.count++], memory, *path, usage);
   return all;
@@ -46,8 +46,8 @@ strings pack_variables_that_count(arena *memory, strings environment, const entr
 // Call it inside the database.
 static bool suits_environment(database *db, const entry *found, strings environment,
                               const toolchain *tools) {
-  arena memory = {0};
-  job then = {0};
+  arena memory = {};
+  job then = {};
   const bool suited =
       entries_job(db, found->id, &memory, &then) &&
       strings_equal(pack_variables_that_count(&memory, then.environment, found, &then, tools),
@@ -81,7 +81,7 @@ entry *pack_find(pack *self, const job *request, const toolchain *tools, const d
                  file_hashes *known, kiln_error **fault) {
   const digest lookup = job_portable_hash(request);
   for (int64_t id = INT64_MAX; id;) {
-    kiln_error *error = NULL;
+    kiln_error *error = nullptr;
     digest its_key;
     database_enter(&self->file, DATABASE_READ, &error);
     entry *found = entries_in_pack(&self->file, &lookup, &id, &its_key);
@@ -91,10 +91,10 @@ entry *pack_find(pack *self, const job *request, const toolchain *tools, const d
     if (!found) continue;
     found->id = 0;
     found->leniency = pack_leniency(tools);
-    if (suited && entry_is_fresh(found, request, known, NULL)) return found;
+    if (suited && entry_is_fresh(found, request, known, nullptr)) return found;
     entry_release(found);
   }
-  return NULL;
+  return nullptr;
 }
 
 static void tolerate(pack *self, kiln_error **fault) {
@@ -109,10 +109,11 @@ static void tolerate(pack *self, kiln_error **fault) {
 entry *packs_find(packs all, const job *request, const toolchain *tools, const digest *job_key,
                   file_hashes *known) {
   EACH(each, all) {
-    kiln_error *fault = NULL;
-    entry *found = each->unusable ? NULL : pack_find(each, request, tools, job_key, known, &fault);
+    kiln_error *fault = nullptr;
+    entry *found =
+        each->unusable ? nullptr : pack_find(each, request, tools, job_key, known, &fault);
     if (fault) tolerate(each, &fault);
     if (found) return found;
   }
-  return NULL;
+  return nullptr;
 }

@@ -60,9 +60,9 @@ static bool send_words(exchange *state, const bytes *words) {
 
 static redisReply *receive(exchange *state) {
   redisContext *context = state->server->context;
-  void *reply = NULL;
+  void *reply = nullptr;
   for (size_t received = 0; !reply;) {
-    if (!await(state, POLLIN)) return NULL;
+    if (!await(state, POLLIN)) return nullptr;
     const size_t before = context->reader->len;
     const bool read = redisBufferRead(context) == REDIS_OK;
     const size_t more = read ? context->reader->len - before : 0;
@@ -73,7 +73,7 @@ static redisReply *receive(exchange *state) {
       give_up(state, context->err == REDIS_ERR_PROTOCOL ? "it does not speak Redis's protocol"
                      : context->err                     ? context->errstr
                                                         : "its answer is too large");
-      return NULL;
+      return nullptr;
     }
   }
   return reply;
@@ -89,7 +89,7 @@ static const char *cause_of_failed_login(const char *complaint) {
 }
 
 static redisReply *ask(exchange *state, const bytes *words) {
-  redisReply *reply = send_words(state, words) ? receive(state) : NULL;
+  redisReply *reply = send_words(state, words) ? receive(state) : nullptr;
   if (!reply || reply->type != REDIS_REPLY_ERROR) return reply;
   char complaint[128];
   snprintf(complaint, sizeof complaint, "%s", reply->str);
@@ -98,12 +98,12 @@ static redisReply *ask(exchange *state, const bytes *words) {
   state->refused = true;
   give_up(state, text_equal(words->data, "AUTH") ? cause_of_failed_login(complaint) : complaint);
   freeReplyObject(reply);
-  return NULL;
+  return nullptr;
 }
 
 void redis_disconnect(redis *self) {
   if (self->context && !descriptors_are_lost()) redisFree(self->context);
-  self->context = NULL;
+  self->context = nullptr;
 }
 
 static bool connect_now(exchange *state) {
@@ -134,12 +134,12 @@ static bool connect_now(exchange *state) {
 
 static redisReply *try_locked(exchange *state, const bytes *words) {
   redis *self = state->server;
-  const bool was_open = self->context != NULL;
+  const bool was_open = self->context != nullptr;
   state->deadline = clock_now() + timeout_seconds;
-  redisReply *reply = was_open || connect_now(state) ? ask(state, words) : NULL;
+  redisReply *reply = was_open || connect_now(state) ? ask(state, words) : nullptr;
   if (reply || state->refused) return reply;
   redis_disconnect(self);
-  if (!was_open || state->timed_out) return NULL;
+  if (!was_open || state->timed_out) return nullptr;
   // Servers close connections that are idle.
   kiln_error_clear(state->error);
   return try_locked(state, words);
@@ -164,10 +164,10 @@ static void pause_after_failure(redis *self, bool reads_too) {
 }
 
 redisReply *redis_call(redis *self, redis_use purpose, const bytes *words) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   exchange state = {self, .error = &error};
   pthread_mutex_lock(&self->lock);
-  redisReply *reply = redis_is_paused(self, purpose) ? NULL : try_locked(&state, words);
+  redisReply *reply = redis_is_paused(self, purpose) ? nullptr : try_locked(&state, words);
   if (error) pause_after_failure(self, !state.refused || purpose == REDIS_READS);
   if (reply && (purpose == REDIS_WRITES || !self->refuses_writes)) self->pause = 0;
   pthread_mutex_unlock(&self->lock);

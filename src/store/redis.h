@@ -20,7 +20,7 @@ typedef struct redis {
 } redis;
 
 // A command's words, as bytes.
-#define REDIS_WORDS(...) ((const bytes[]){__VA_ARGS__, {0}})
+#define REDIS_WORDS(...) ((const bytes[]){__VA_ARGS__, {}})
 static inline bytes word(const char *text) { return (bytes){text, strlen(text)}; }
 
 // These two return a reply for freeReplyObject, or NULL; an error from the server is a failure.

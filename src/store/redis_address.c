@@ -13,7 +13,7 @@ static const char *decoded(arena *memory, const char *start, const char *end) {
   for (const char *at = text; *at; at++) {
     const bool escape =
         *at == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2]);
-    *to++ = (char)(escape ? strtol((const char[]){at[1], at[2], '\0'}, NULL, 16) : *at);
+    *to++ = (char)(escape ? strtol((const char[]){at[1], at[2], '\0'}, nullptr, 16) : *at);
     if (escape) at += 2;
   }
   if (to != text) *to = '\0';
@@ -50,7 +50,7 @@ static bool read_server(arena *memory, const char *text, redis_address *out) {
 }
 
 bool redis_address_parse(arena *memory, const char *url, redis_address *out, kiln_error **error) {
-  *out = (redis_address){0};
+  *out = (redis_address){};
   url += strspn(url, " ");
   if (strncasecmp(url, "rediss:", strlen("rediss:")) == 0)
     return FAIL(error, KILN_ERROR_INPUT,
@@ -62,7 +62,7 @@ bool redis_address_parse(arena *memory, const char *url, redis_address *out, kil
   if (at) read_login(memory, start, at, out);
   if (read_server(memory, arena_copy(memory, server, strcspn(server, "\r\n")), out))
     return arena_check(memory, error);
-  *out = (redis_address){0};
+  *out = (redis_address){};
   return FAIL(error, KILN_ERROR_INPUT,
               "the remote's address is not redis://[[USER]:PASSWORD@]HOST[:PORT][/DB]");
 }

@@ -25,7 +25,7 @@ typedef struct list_name {
 
 // However an editor has saved it.
 static bytes read_site_key(arena *memory, const char *path, kiln_error **error) {
-  buffer file = {0};
+  buffer file = {};
   if (!path) error_set(error, KILN_ERROR_INPUT, "KILN_REMOTE_KEY_FILE is not set");
   if (!*error) file_read(path, KEY_FILE_LIMIT, &file, error);
   bytes key = text_without_mark(buffer_finish(&file, memory));
@@ -41,7 +41,7 @@ void remote_init(remote *self, arena *memory, const kiln_options *options, usage
   const char *url = options->remote ? options->remote : environment_value("KILN_REMOTE");
   *self = (remote){url && *url, .server = {PTHREAD_MUTEX_INITIALIZER, .usage = usage}};
   if (!self->wanted) return;
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   if (redis_address_parse(memory, url, &self->server.address, &error))
     self->site_key =
         read_site_key(memory,
@@ -97,7 +97,7 @@ static bool open_item(remote *self, const digest *job_key, const redisReply *ite
     const bytes rest = {item->str + DIGEST_SIZE, item->len - DIGEST_SIZE};
     const digest signature = signature_of(self, job_key, rest);
     if (memeql_sec(signature.bytes, item->str, DIGEST_SIZE)) {
-      codec io = codec_reader(rest, NULL);
+      codec io = codec_reader(rest, nullptr);
       payload_codec(&io, out);
       return !io.failed;
     }
@@ -114,26 +114,26 @@ entry *remote_find(remote *self, const job *request, const digest *toolchain_id,
   redisReply *list =
       redis_call(&self->server, REDIS_READS,
                  REDIS_WORDS(word("LRANGE"), word(name.text), word("0"), word(LAST_KEPT)));
-  entry *found = NULL;
+  entry *found = nullptr;
   for (size_t i = 0; list && list->type == REDIS_REPLY_ARRAY && i < list->elements && !found; i++) {
-    payload read = {0};
-    kiln_error *error = NULL;
+    payload read = {};
+    kiln_error *error = nullptr;
     if (open_item(self, &job_key, list->element[i], &read))
       found = entry_with_code(read.record, read.code);
-    if (!found || (entry_is_fresh(found, request, known, NULL) &&
+    if (!found || (entry_is_fresh(found, request, known, nullptr) &&
                    entry_summarise(found, request, toolchain_id,
                                    (double)read.microseconds / MICROSECONDS, &error)))
       continue;
     kiln_error_clear(&error);
     entry_release(found);
-    found = NULL;
+    found = nullptr;
   }
   freeReplyObject(list);
   return found;
 }
 
 void remote_put(remote *self, const digest *job_key, const entry *made) {
-  buffer item = {0};
+  buffer item = {};
   codec io = codec_writer(&item);
   buffer_extend(&item, DIGEST_SIZE);
   payload_codec(&io, &(payload){made->record, made->code,

@@ -9,8 +9,8 @@
 enum { ROOT_LIMIT = 1 << 16 };
 
 bool restore_check_owner(const location *place, kiln_error **error) {
-  arena memory = {0};
-  const char *log = place->database ? arena_format(&memory, "%s-wal", place->database) : NULL;
+  arena memory = {};
+  const char *log = place->database ? arena_format(&memory, "%s-wal", place->database) : nullptr;
   EACH_LISTED(path, KILN_LIST(place->database, log, place->seed)) {
     struct stat status;
     if (file_status(*path, &status) &&
@@ -39,7 +39,7 @@ static bytes text_of(const parcel *stored, const digest *content, kiln_error **e
   const source_file *found =
       stored->sources.count ? bsearch(&(source_file){.content = *content}, stored->sources.items,
                                       stored->sources.count, sizeof *found, by_content)
-                            : NULL;
+                            : nullptr;
   if (!found)
     error_set(error, KILN_ERROR_NOT_FOUND, "its sources are not stored; a pack needs --sources");
   return found ? found->text : (bytes){"", 0};
@@ -48,7 +48,7 @@ static bytes text_of(const parcel *stored, const digest *content, kiln_error **e
 static void count_roots_in(const char *text, size_t *count) {
   while ((text = strstr(text, ALIAS_PREFIX))) {
     text += strlen(ALIAS_PREFIX);
-    *count = MAX(*count, MIN(strtoul(text, NULL, 10), ROOT_LIMIT) + 1);
+    *count = MAX(*count, MIN(strtoul(text, nullptr, 10), ROOT_LIMIT) + 1);
   }
 }
 
@@ -71,18 +71,18 @@ static void place_roots(job *to, inputs read, const char *folder) {
 
 static bool place_of(job *to, const char *path, char real[PATH_MAX], kiln_error **error) {
   return text_starts(path, ALIAS_PREFIX) &&
-         alias_split(path, &(size_t){0}, &(const char *){NULL}) && job_real_path(to, path, real) &&
-         folder_create(path_folder(&to->memory, real), error);
+         alias_split(path, &(size_t){}, &(const char *){nullptr}) &&
+         job_real_path(to, path, real) && folder_create(path_folder(&to->memory, real), error);
 }
 
 // The path of the file that this one is the same as, or NULL.
 static const char *twin_of(job *to, inputs read, const input *file, kiln_error **error) {
   char real[PATH_MAX];
-  if (file->twin == TWIN_NONE || file->twin >= TWIN_FIRST_INPUT + read.count) return NULL;
+  if (file->twin == TWIN_NONE || file->twin >= TWIN_FIRST_INPUT + read.count) return nullptr;
   const bool is_source = file->twin == TWIN_SOURCE;
   const char *path = is_source ? arena_format(&to->memory, SOURCE_ALIAS "%s", to->source.name)
                                : read.items[file->twin - TWIN_FIRST_INPUT].path;
-  if (path_escapes(to->source.name) || !place_of(to, path, real, error)) return NULL;
+  if (path_escapes(to->source.name) || !place_of(to, path, real, error)) return nullptr;
   if (is_source && !file_exists(real)) file_write(real, to->source.text, error);
   return arena_text(&to->memory, real);
 }
@@ -105,7 +105,7 @@ static void lay_out(job *to, const parcel *stored, kiln_error **error) {
 
 // The variants of a sweep share one.
 static const char *folder_for(job *to, inputs read, const char *parent) {
-  buffer listed = {0};
+  buffer listed = {};
   codec io = codec_writer(&listed);
   CODEC_VECTOR(&io, read, input_codec);
   codec_text(&io, &to->source.name);
@@ -139,11 +139,11 @@ job *restore_job(database *from, const char *key, const char *folder, kiln_error
   database_enter(from, DATABASE_READ, error);
   if (!entries_get(from, entries_by_prefix(from, key), true, &stored))
     error_set(error, KILN_ERROR_NOT_FOUND, "the entry is no longer there");
-  job *restored = database_leave(from) ? job_new() : NULL;
+  job *restored = database_leave(from) ? job_new() : nullptr;
   if (!restored) error_set_no_memory(error);
   if (restored && !fill(restored, &stored, folder, error)) {
     job_release(restored);
-    restored = NULL;
+    restored = nullptr;
   }
   parcel_free(&stored);
   return restored;

@@ -15,9 +15,9 @@ static const struct {
      "INSERT OR IGNORE INTO main.entry_sources SELECT * FROM old.entry_sources WHERE entry = ?"}};
 
 static void copy_table(sqlite3 *handle, const char *next_sql, const char *copy_sql) {
-  sqlite3_stmt *next = NULL, *copy = NULL;
-  const bool ready = sqlite3_prepare_v2(handle, next_sql, -1, &next, NULL) == SQLITE_OK &&
-                     sqlite3_prepare_v2(handle, copy_sql, -1, &copy, NULL) == SQLITE_OK;
+  sqlite3_stmt *next = nullptr, *copy = nullptr;
+  const bool ready = sqlite3_prepare_v2(handle, next_sql, -1, &next, nullptr) == SQLITE_OK &&
+                     sqlite3_prepare_v2(handle, copy_sql, -1, &copy, nullptr) == SQLITE_OK;
   for (int64_t id = 0, failures = 0; ready && failures < MOST_FAILURES && id < INT64_MAX;) {
     sqlite3_bind_int64(next, 1, id);
     const int status = sqlite3_step(next);
@@ -35,11 +35,11 @@ static void copy_table(sqlite3 *handle, const char *next_sql, const char *copy_s
 }
 
 bool salvage(database *db, const char *damaged, kiln_error **error) {
-  kiln_error *unreadable = NULL;
+  kiln_error *unreadable = nullptr;
   database_enter(db, DATABASE_READ, error);
   db->error = *error ? error : &unreadable;
   // This lets SQLite read a file that is shorter than its header says.
-  database_query(db, "PRAGMA writable_schema = ON", NULL);
+  database_query(db, "PRAGMA writable_schema = ON", nullptr);
   database_query(db, "ATTACH ? AS old", SQL_VALUES(SQL_TEXT(damaged)));
   for (size_t i = 0; i < COUNT_OF(tables) && !*db->error; i++)
     copy_table(db->link.handle, tables[i].next, tables[i].copy);

@@ -3,23 +3,32 @@
 #include <stdio.h>
 #include <string.h>
 
-extern const char embedded_001_initial_sql[], embedded_002_eviction_sql[], embedded_pack_sql[],
-    embedded_tuning_sql[];
+static const char initial_sql[] = {
+#embed "cache/001-initial.sql" suffix(, 0)
+};
+static const char eviction_sql[] = {
+#embed "cache/002-eviction.sql" suffix(, 0)
+};
+static const char pack_sql[] = {
+#embed "cache/pack.sql" suffix(, 0)
+};
+static const char tuning_sql[] = {
+#embed "cache/tuning.sql" suffix(, 0)
+};
 
 enum { APPLICATION_ID = 0x6b696c6e /* "kiln" */, RETRY_MS = 5 };
 enum { PACK_VERSION = 1, PACK_ID = 0x6b696c70 /* "kilp" */, PACK_TABLES = 7 };
 
-const schema cache_schema = {
-    APPLICATION_ID, 2, {embedded_001_initial_sql, embedded_002_eviction_sql}};
-const schema tuning_schema = {0x6b696c74 /* "kilt" */, 1, {embedded_tuning_sql}};
+const schema cache_schema = {APPLICATION_ID, 2, {initial_sql, eviction_sql}};
+const schema tuning_schema = {0x6b696c74 /* "kilt" */, 1, {tuning_sql}};
 
 static int run(sqlite3 *connection, const char *sql) {
-  return sqlite3_exec(connection, sql, NULL, NULL, NULL);
+  return sqlite3_exec(connection, sql, nullptr, nullptr, nullptr);
 }
 
 static int read_number(sqlite3 *connection, const char *sql, int *number) {
-  sqlite3_stmt *statement = NULL;
-  int status = sqlite3_prepare_v2(connection, sql, -1, &statement, NULL);
+  sqlite3_stmt *statement = nullptr;
+  int status = sqlite3_prepare_v2(connection, sql, -1, &statement, nullptr);
   if (status == SQLITE_OK && sqlite3_step(statement) == SQLITE_ROW)
     *number = sqlite3_column_int(statement, 0);
   return status == SQLITE_OK ? sqlite3_finalize(statement) : status;
@@ -80,8 +89,8 @@ int schema_create_pack(sqlite3 *connection) {
            "PRAGMA application_id = %d; PRAGMA user_version = %d",
            PACK_ID, PACK_VERSION);
   int status = run(connection, settings);
-  if (status == SQLITE_OK) status = run(connection, embedded_pack_sql);
-  return status == SQLITE_OK ? run(connection, embedded_tuning_sql) : status;
+  if (status == SQLITE_OK) status = run(connection, pack_sql);
+  return status == SQLITE_OK ? run(connection, tuning_sql) : status;
 }
 
 static bool has_statement(const char *script, const char *statement) {
@@ -91,10 +100,9 @@ static bool has_statement(const char *script, const char *statement) {
 
 static int count_known_table(void *user, int columns, char **values, char **names) {
   (void)columns, (void)names;
-  *(int *)user +=
-      has_statement(embedded_pack_sql, values[0]) || has_statement(embedded_tuning_sql, values[0])
-          ? 1
-          : PACK_TABLES + 1;
+  *(int *)user += has_statement(pack_sql, values[0]) || has_statement(tuning_sql, values[0])
+                      ? 1
+                      : PACK_TABLES + 1;
   return 0;
 }
 
@@ -102,7 +110,7 @@ static int count_known_table(void *user, int columns, char **values, char **name
 // before it is known to have none.
 int schema_check_pack(sqlite3 *connection, const char **refusal) {
   int application = 0, version = 0, tables = 0;
-  sqlite3_db_config(connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+  sqlite3_db_config(connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
   int status = read_number(connection, "PRAGMA application_id", &application);
   if (status == SQLITE_OK) status = read_number(connection, "PRAGMA user_version", &version);
   if (status == SQLITE_NOTADB || (status == SQLITE_OK && application != PACK_ID))
@@ -115,7 +123,7 @@ int schema_check_pack(sqlite3 *connection, const char **refusal) {
                            "= 0; PRAGMA temp_store = MEMORY");
   if (status == SQLITE_OK)
     status = sqlite3_exec(connection, "SELECT sql FROM sqlite_master WHERE sql NOT NULL",
-                          count_known_table, &tables, NULL);
+                          count_known_table, &tables, nullptr);
   if (status == SQLITE_OK && tables != PACK_TABLES) *refusal = "its schema has been altered";
   return status;
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <sqlite3.h>
-#include <stdbool.h>
 
 typedef struct schema {
   int application, version;

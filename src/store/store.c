@@ -23,7 +23,7 @@ void store_init(store *cache, arena *memory, const kiln_options *options, const 
   database_init(&cache->disk, place, &cache->usage);
   database_init(&cache->tunings, location_of_tuning(memory, place), &cache->usage);
   cache->limit = options->cache_limit ? options->cache_limit : DEFAULT_LIMIT;
-  cache->files = (file_hashes){PTHREAD_MUTEX_INITIALIZER, NULL, &cache->disk,
+  cache->files = (file_hashes){PTHREAD_MUTEX_INITIALIZER, nullptr, &cache->disk,
                                MIN(cache->limit / LIMIT_PER_FACT, MOST_FACTS)};
   cache->memory =
       (memory_cache){.lock = PTHREAD_MUTEX_INITIALIZER,
@@ -88,7 +88,7 @@ entry *store_find_in_memory(store *cache, const job *request, const digest *job_
   entry *found = memory_cache_get(&cache->memory, job_key);
   if (found && entry_is_fresh(found, request, &cache->files, seen)) return found;
   entry_release(found);
-  return NULL;
+  return nullptr;
 }
 
 entry *store_find_in_packs(store *cache, const job *request, const toolchain *tools,
@@ -109,7 +109,7 @@ static entry *search_disk(store *cache, const job *request, const digest *job_ke
   database *db = &cache->disk;
   bool glanced = false;
   for (int64_t id = INT64_MAX; id;) {
-    kiln_error *error = NULL;
+    kiln_error *error = nullptr;
     glanced |= database_enter(db, *purpose, &error);
     entry *found = entries_for_job(db, job_key, &id);
     database_leave(db);
@@ -117,27 +117,28 @@ static entry *search_disk(store *cache, const job *request, const digest *job_ke
       error_move(fault, error);
     else
       database_tolerate(db, &error);
-    if (found && entry_is_fresh(found, request, &cache->files, NULL)) return found;
+    if (found && entry_is_fresh(found, request, &cache->files, nullptr)) return found;
     entry_release(found);
   }
   if (!glanced) *purpose = DATABASE_READ;
-  return NULL;
+  return nullptr;
 }
 
 entry *store_find_on_disk(store *cache, const job *request, const digest *job_key) {
   database_use purpose = DATABASE_GLANCE;
-  entry *found = search_disk(cache, request, job_key, &purpose, NULL);
+  entry *found = search_disk(cache, request, job_key, &purpose, nullptr);
   if (!found && (database_refresh(&cache->disk) || purpose == DATABASE_GLANCE))
-    found = search_disk(cache, request, job_key, &(database_use){DATABASE_READ}, NULL);
+    found = search_disk(cache, request, job_key, &(database_use){DATABASE_READ}, nullptr);
   if (found) memory_cache_put(&cache->memory, job_key, found);
   return found;
 }
 
 bool store_has_nothing(store *cache) {
   if (cache->packs.count || cache->fleet.wanted) return false;
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   database_enter(&cache->disk, DATABASE_READ, &error);
-  const bool empty = !database_number(&cache->disk, "SELECT EXISTS (SELECT 1 FROM entries)", NULL);
+  const bool empty =
+      !database_number(&cache->disk, "SELECT EXISTS (SELECT 1 FROM entries)", nullptr);
   const bool read = database_leave(&cache->disk);
   kiln_error_clear(&error);
   return read && empty;
@@ -159,7 +160,7 @@ static bool finish_adding(store *cache, int64_t id) {
   eviction_note_new(db, id);
   const bool too_large = eviction_size_in_use(db) > cache->limit;
   if (!database_leave(db)) return false;
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   if (too_large) eviction_make_room(db, cache->limit, id, &error);
   database_tolerate(db, &error);
   return true;
@@ -195,7 +196,7 @@ bool store_add(store *cache, const parcel *added, kiln_error **error) {
 
 static void keep(store *cache, const job *request, const digest *job_key, entry *made,
                  file_texts texts) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   parcel added = parcel_of(made, request, job_key, texts);
   made->id = add(cache, &added, &error);
   if (error) made->not_stored = arena_text(&made->memory, kiln_error_text(error));
@@ -208,9 +209,9 @@ static void keep(store *cache, const job *request, const digest *job_key, entry 
 entry *store_find_remotely(store *cache, const job *request, const digest *toolchain_id) {
   entry *found = remote_is_on(&cache->fleet)
                      ? remote_find(&cache->fleet, request, toolchain_id, &cache->files)
-                     : NULL;
-  if (!found) return NULL;
-  arena memory = {0};
+                     : nullptr;
+  if (!found) return nullptr;
+  arena memory = {};
   const digest job_key = entry_job_key(request, toolchain_id);
   keep(cache, request, &job_key, found, entry_read_texts(found, request, &memory));
   arena_free(&memory);
@@ -228,7 +229,7 @@ bytes store_find_prelude(store *cache, const digest *toolchain_id, const digest 
                          arena *memory) {
   database *db = &cache->disk;
   const digest row_key = digest_of_pair(toolchain_id, digest_bytes(key));
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   int64_t id = 0;
   database_enter(db, DATABASE_READ, &error);
   const bytes prelude = preludes_get(db, digest_bytes(&row_key), memory, &id);
@@ -243,7 +244,7 @@ void store_put_prelude(store *cache, const digest *toolchain_id, const digest *k
   database *db = &cache->disk;
   const digest row_key = digest_of_pair(toolchain_id, digest_bytes(key));
   const digest_name toolchain_name = digest_to_name(toolchain_id);
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   database_enter(db, DATABASE_WRITE, &error);
   database_reserve(db, prelude.size);
   finish_adding(cache, preludes_put(db, digest_bytes(&row_key), toolchain_name.text, prelude));
@@ -252,8 +253,8 @@ void store_put_prelude(store *cache, const digest *toolchain_id, const digest *k
 
 // They cannot be made again by compiling, so a damaged file of them is left where it is.
 trials store_find_trials(store *cache, const tuning_problem *wanted, uint32_t most, arena *memory) {
-  trials found = {0};
-  kiln_error *error = NULL;
+  trials found = {};
+  kiln_error *error = nullptr;
   database_refresh(&cache->tunings);
   if (!trials_read(&cache->tunings, wanted, most, memory, &found, &error))
     usage_fault(&cache->usage, fault_of(error), kiln_error_text(error));
@@ -266,7 +267,7 @@ trials store_find_trials(store *cache, const tuning_problem *wanted, uint32_t mo
 }
 
 const toolchain *store_find_toolchain(store *cache, const char *site, arena *memory) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   database_enter(&cache->disk, DATABASE_GLANCE, &error);
   const toolchain *tools = toolchain_from_record(memory, fact_get(&cache->disk, site));
   database_leave(&cache->disk);
@@ -275,7 +276,7 @@ const toolchain *store_find_toolchain(store *cache, const char *site, arena *mem
 }
 
 void store_put_toolchain(store *cache, const char *site, bytes record) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   database_enter(&cache->disk, DATABASE_WRITE, &error);
   fact_put(&cache->disk, site, record);
   database_leave(&cache->disk);

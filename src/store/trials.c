@@ -17,7 +17,7 @@ bool trials_exist(database *db) {
 }
 
 static trial read_row(sqlite3_stmt *row, arena *memory) {
-  trial read = {0};
+  trial read = {};
   const char **texts[] = {&read.of.kernel, &read.of.params,    &read.of.file,  &read.of.processor,
                           &read.of.device, &read.of.size,      &read.of.basis, &read.result.variant,
                           &read.sources,   &read.result.reason};

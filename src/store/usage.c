@@ -87,7 +87,7 @@ void usage_hit(usage_log *self, entry *found, kiln_origin origin) {
 }
 
 tally usage_own(usage_log *self) {
-  tally sum = {0};
+  tally sum = {};
   for (size_t lane = 0; lane < LANE_COUNT; lane++)
     for (size_t i = 0; i < COUNTER_COUNT; i++) sum.of[i] += self->lanes[lane][i];
   return sum;
@@ -135,10 +135,10 @@ static void read_back(usage_log *self, int fd) {
 // Adds what is new to the file, and returns its counts. With `taken`, moves all uses there instead.
 static tally update_file(usage_log *self, buffer *taken) {
   const int fd = open_locked(self);
-  header head = {0};
+  header head = {};
   if (pread(fd, &head, sizeof head, 0) != sizeof head ||
       head.checksum != checksum_of_counts(&head.counts))
-    head = (header){0};
+    head = (header){};
   const tally own = usage_own(self);
   for (size_t i = 0; i < COUNTER_COUNT; i++) head.counts.of[i] += own.of[i] - self->written.of[i];
   head.checksum = checksum_of_counts(&head.counts);
@@ -159,7 +159,8 @@ static tally update_file(usage_log *self, buffer *taken) {
 
 static void write_and_unlock(usage_log *self) {
   const tally own = usage_own(self);
-  if (self->pending.size || memcmp(&own, &self->written, sizeof own) != 0) update_file(self, NULL);
+  if (self->pending.size || memcmp(&own, &self->written, sizeof own) != 0)
+    update_file(self, nullptr);
   pthread_mutex_unlock(&self->lock);
 }
 
@@ -184,7 +185,7 @@ bool usage_has_uses(usage_log *self) {
 }
 
 uses usage_take(usage_log *self, arena *memory) {
-  buffer taken = {0};
+  buffer taken = {};
   pthread_mutex_lock(&self->lock);
   update_file(self, &taken);
   pthread_mutex_unlock(&self->lock);
@@ -194,7 +195,7 @@ uses usage_take(usage_log *self, arena *memory) {
 
 tally usage_of_all(usage_log *self) {
   pthread_mutex_lock(&self->lock);
-  const tally total = update_file(self, NULL);
+  const tally total = update_file(self, nullptr);
   pthread_mutex_unlock(&self->lock);
   return total;
 }

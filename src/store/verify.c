@@ -32,7 +32,7 @@ static void report(checking *state, const char *problem) {
 static const char *check_blob(checking *state, int64_t id) {
   int64_t checksum = 0;
   const digest name = digest_of(blob_get(state->db, id, &state->memory, &checksum));
-  return blob_id(state->db, &name) == id ? NULL : "its content has another hash";
+  return blob_id(state->db, &name) == id ? nullptr : "its content has another hash";
 }
 
 static bool has_source(database *db, int64_t id, const digest *name) {
@@ -43,7 +43,7 @@ static bool has_source(database *db, int64_t id, const digest *name) {
 // One from a pack may have come without any.
 static bool has_all_sources_or_none(checking *state, const entry *found) {
   database *db = state->db;
-  job made_for = {0};
+  job made_for = {};
   if (!database_number(db, "SELECT 1 FROM entry_sources WHERE entry = ?",
                        SQL_VALUES(SQL_INTEGER(found->id))) ||
       !entries_job(db, found->id, &state->memory, &made_for))
@@ -61,15 +61,15 @@ static const char *check_entry(checking *state, int64_t id) {
              whole = !intact || has_all_sources_or_none(state, read.value);
   state->verdict.entries += intact && whole;
   parcel_free(&read);
-  return whole ? NULL : "one of its sources is missing";
+  return whole ? nullptr : "one of its sources is missing";
 }
 
 static const char *check_prelude(checking *state, int64_t id) {
   sqlite3_stmt *row = database_query(state->db, "SELECT key FROM preludes WHERE blob = ?",
                                      SQL_VALUES(SQL_INTEGER(id)));
   state->verdict.preludes +=
-      row && preludes_get(state->db, column_bytes(row, 0), &state->memory, &(int64_t){0}).size;
-  return NULL;
+      row && preludes_get(state->db, column_bytes(row, 0), &state->memory, &(int64_t){}).size;
+  return nullptr;
 }
 
 // Blobs come first, so that a repair also removes the entries that needed a damaged one.
@@ -84,7 +84,7 @@ static const table_check tables[] = {{"SELECT min(id) FROM blobs WHERE id > ?",
 static const char *name_of_row(checking *state, const table_check *table, int64_t id) {
   sqlite3_stmt *row =
       table->check != check_entry
-          ? NULL
+          ? nullptr
           : database_query(state->db, "SELECT key, kernel FROM entries WHERE id = ?",
                            SQL_VALUES(SQL_INTEGER(id)));
   return row ? arena_format(&state->memory, "entry %s (%s)", column_text(row, 0),
@@ -97,9 +97,9 @@ static int64_t check_next_row(checking *state, const table_check *table, int64_t
   database *db = state->db;
   database_enter(db, DATABASE_READ, state->error);
   // One snapshot, or a row that is evicted meanwhile would look damaged.
-  database_query(db, "BEGIN", NULL);
+  database_query(db, "BEGIN", nullptr);
   const int64_t id = database_number(db, table->next, SQL_VALUES(SQL_INTEGER(after)));
-  const char *problem = id ? table->check(state, id) : NULL;
+  const char *problem = id ? table->check(state, id) : nullptr;
   if (*state->error && fault_of(*state->error) == KILN_FAULT_DAMAGED_ENTRY) {
     kiln_error_clear(state->error);
     problem = "it fails its checksum, or a part of it is missing";
@@ -119,7 +119,7 @@ static int64_t check_next_row(checking *state, const table_check *table, int64_t
 static void check_structure(checking *state) {
   database *db = state->db;
   database_enter(db, DATABASE_READ, state->error);
-  sqlite3_stmt *row = database_query(db, "PRAGMA integrity_check(1)", NULL);
+  sqlite3_stmt *row = database_query(db, "PRAGMA integrity_check(1)", nullptr);
   if (row && !text_equal(column_text(row, 0), "ok"))
     fault_set(state->error, KILN_FAULT_DAMAGED_FILE, "the %s %s is damaged: %s",
               location_noun(&db->place), db->place.database,
@@ -136,7 +136,7 @@ static void check_all(checking *state) {
 }
 
 static void replace_file(checking *state) {
-  arena memory = {0};
+  arena memory = {};
   const char *aside = database_set_aside(state->db, &memory);
   if (aside) {
     usage_fault(state->db->usage, KILN_FAULT_DAMAGED_FILE,
@@ -150,12 +150,13 @@ static void replace_file(checking *state) {
 static void tidy(checking *state) {
   database *db = state->db;
   database_enter(db, DATABASE_WRITE, state->error);
-  database_query(db, "DELETE FROM entry_sources WHERE entry NOT IN (SELECT id FROM entries)", NULL);
-  database_query(db, "DELETE FROM blobs WHERE id IN unused_blobs", NULL);
+  database_query(db, "DELETE FROM entry_sources WHERE entry NOT IN (SELECT id FROM entries)",
+                 nullptr);
+  database_query(db, "DELETE FROM blobs WHERE id IN unused_blobs", nullptr);
   database_query(db,
                  "INSERT OR IGNORE INTO uses SELECT id, created * 1000000 FROM entries UNION ALL "
                  "SELECT -blob, 0 FROM preludes",
-                 NULL);
+                 nullptr);
   eviction_shrink(db);
   database_leave(db);
 }

@@ -7,8 +7,8 @@ static const double hopeless = 3, behind = 1.25, first_launch_seconds = 2e-4;
 bool search_report(search *self, const candidate *running, const candidate *ended) {
   const kiln_tune_options *options = self->options;
   const kiln_tune_progress progress = {self->done, self->variants.shuffled.count,
-                                       running ? running->row.result.variant : NULL,
-                                       ended ? &ended->row.result : NULL};
+                                       running ? running->row.result.variant : nullptr,
+                                       ended ? &ended->row.result : nullptr};
   if (options->on_progress && !options->on_progress(options->user, &progress))
     error_set(self->error, KILN_ERROR_CANCELLED, "the search was stopped");
   return !*self->error;
@@ -34,7 +34,7 @@ void search_record(search *self, candidate *each, kiln_outcome outcome, const ch
   search_note(self, each);
   database_enter(db, DATABASE_WRITE, self->error);
   trials_put(db, &each->row);
-  if (database_leave(db)) search_report(self, NULL, each);
+  if (database_leave(db)) search_report(self, nullptr, each);
 }
 
 void search_blame(search *self, candidate *each, kiln_error *cause, bool has_run) {
@@ -57,9 +57,9 @@ void search_blame(search *self, candidate *each, kiln_error *cause, bool has_run
 }
 
 kiln_kernel *search_load(search *self, candidate *each) {
-  if (!search_report(self, NULL, NULL)) return NULL;
-  arena scratch = {0};
-  kiln_error *cause = NULL;
+  if (!search_report(self, nullptr, nullptr)) return nullptr;
+  arena scratch = {};
+  kiln_error *cause = nullptr;
   kiln_kernel *kernel =
       kiln_get(self->k,
                KILN_REQUEST(.kernel = self->of.kernel,
@@ -76,17 +76,17 @@ kiln_kernel *search_load(search *self, candidate *each) {
   if (!cause) return kernel;
   kiln_release(kernel);
   search_blame(self, each, cause, false);
-  return NULL;
+  return nullptr;
 }
 
 double search_run(search *self, candidate *each, const kiln_kernel *kernel, bool checked) {
-  if (!search_report(self, each, NULL)) return 0;
-  kiln_error *cause = NULL;
+  if (!search_report(self, each, nullptr)) return 0;
+  kiln_error *cause = nullptr;
   const double seconds = rig_run(&self->bench, kernel, checked, &cause);
   if (!cause && !self->has_reference)
     self->has_reference = rig_take_reference(&self->bench, &cause);
   const char *difference =
-      checked ? rig_check(&self->bench, self->in_final, &self->memory, &cause) : NULL;
+      checked ? rig_check(&self->bench, self->in_final, &self->memory, &cause) : nullptr;
   if (cause)
     search_blame(self, each, cause, true);
   else if (difference)

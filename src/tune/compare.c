@@ -25,7 +25,7 @@ double element_at(element_type type, const char *data, size_t index) {
 
 double compare_scale(element_type type, bytes data) {
   enum { EXPONENTS = 2200 };
-  size_t with_exponent[EXPONENTS] = {0}, total = 0, below = 0;
+  size_t with_exponent[EXPONENTS] = {}, total = 0, below = 0;
   for (size_t i = 0; !type_is_integer(type.type) && i < data.size / type.size; i++) {
     const double value = element_at(type, data.data, i);
     int exponent = 0;

@@ -112,7 +112,7 @@ void search_decide(search *self) {
       error_set(self->error, KILN_ERROR_COMPILE,
                 "no variant gives the reference's output; in one, %s", fastest->reason);
   } while (!*self->error && search_make_reference(self) && !hold_final(self) && !*self->error);
-  search_report(self, NULL, NULL);
+  search_report(self, nullptr, nullptr);
   if (*self->error) return;
   rank(self);
   store_places(self);

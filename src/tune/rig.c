@@ -12,11 +12,11 @@ enum { CHUNK_SIZE = 1 << 18 };
 static const void *given_reference(const rig *self, const char *name) {
   for (const kiln_reference *each = self->options->reference; each && each->name; each++)
     if (text_equal(each->name, name)) return each->data;
-  return NULL;
+  return nullptr;
 }
 
 static bool is_compared(const rig *self, const declared_arg *declared) {
-  if (self->options->reference) return given_reference(self, declared->name) != NULL;
+  if (self->options->reference) return given_reference(self, declared->name) != nullptr;
   return !declared->is_const &&
          (!self->spec->outputs.count || strings_have(self->spec->outputs, declared->name));
 }
@@ -82,7 +82,7 @@ bool rig_open(rig *self, const kiln_kernel *first, const kiln_tune_options *opti
                           error))
     return false;
   self->how.struct_size = sizeof self->how;
-  self->how.stream = NULL;
+  self->how.stream = nullptr;
   kernel_read_integers(first, values, self->numbers);
   for (size_t i = 0; i < first->spec->args.count && !*error; i++) {
     if (first->spec->args.items[i].is_pointer) add_buffer(self, first, i, error);
@@ -94,7 +94,7 @@ bool rig_open(rig *self, const kiln_kernel *first, const kiln_tune_options *opti
 }
 
 void rig_close(rig *self, kiln_error **error) {
-  kiln_error *cause = NULL;
+  kiln_error *cause = nullptr;
   char byte = 0;
   // A copy to the host waits for those before it.
   if (self->buffers.count && rig_restore(self, true, &cause))
@@ -108,7 +108,7 @@ void rig_close(rig *self, kiln_error **error) {
 }
 
 const char *rig_size(const rig *self, const kiln_kernel *first, arena *memory) {
-  strings parts = {0};
+  strings parts = {};
   for (size_t i = 0; i < first->names.arguments.count; i++)
     if (*first->names.arguments.items[i])
       PUSH(memory, parts,
@@ -141,7 +141,7 @@ static bool has_changed(rig *self, const rig_buffer *checked, size_t from, size_
 }
 
 bool rig_take_reference(rig *self, kiln_error **error) {
-  bool is_telling = self->options->reference != NULL;
+  bool is_telling = self->options->reference != nullptr;
   EACH(each, self->buffers) {
     const void *given = given_reference(self, each->declared->name);
     const bytes expected = {each->expected, each->size};
@@ -176,7 +176,7 @@ static const char *stray_write(rig *self, bool thoroughly, arena *memory, kiln_e
         has_changed(self, each, 0, each->size, error))
       return arena_format(memory, "it writes to %s, which is const", each->declared->name);
   }
-  return NULL;
+  return nullptr;
 }
 
 const char *rig_check(rig *self, bool thoroughly, arena *memory, kiln_error **error) {

@@ -12,7 +12,7 @@ typedef struct filling {
 
 static bool add_variant(void *user, strings params) {
   space *self = ((filling *)user)->to;
-  arena scratch = {0};
+  arena scratch = {};
   const char *variant =
       arena_text(self->memory, variant_text(&scratch, self->kernel, params, PARAMS_TUNED));
   arena_free(&scratch);
@@ -39,7 +39,7 @@ static void shuffle(candidates all) {
 bool space_fill(space *self, const tuning_problem *of, kiln_error **error) {
   // The caller's values need not be among those listed, so they replace the lists.
   manifest_kernel narrowed = *self->kernel;
-  narrowed.axes.items = NULL;
+  narrowed.axes.items = nullptr;
   narrowed.axes.count = 0;
   for (size_t i = 0; i < self->kernel->axes.count; i++) {
     const axis listed = self->kernel->axes.items[i];
@@ -55,7 +55,7 @@ bool space_fill(space *self, const tuning_problem *of, kiln_error **error) {
 void space_free(space *self) { HASH_CLEAR(hh, self->by_variant); }
 
 candidate *space_find(const space *self, const char *variant) {
-  candidate *found = NULL;
+  candidate *found = nullptr;
   HASH_FIND_STR(self->by_variant, variant, found);
   return found;
 }
@@ -63,18 +63,18 @@ candidate *space_find(const space *self, const char *variant) {
 // Every third is a random one, or the search would end on the first hill that it climbed.
 candidate *space_take(space *self) {
   const bool climbs = self->turns++ % 3 != 0;
-  candidate *next = NULL;
+  candidate *next = nullptr;
   while (climbs && self->promising.count && (!next || next->taken))
     next = self->promising.items[--self->promising.count];
   while (self->next < self->shuffled.count && (!next || next->taken))
     next = self->shuffled.items[self->next++];
-  if (!next || next->taken) return NULL;
+  if (!next || next->taken) return nullptr;
   next->taken = true;
   return next;
 }
 
 void space_favour(space *self, const candidate *best) {
-  arena scratch = {0};
+  arena scratch = {};
   const strings params = variant_params(&scratch, best->row.result.variant);
   for (size_t i = self->kernel->first_tuned; i < self->kernel->axes.count; i++) {
     const axis listed = self->kernel->axes.items[i];

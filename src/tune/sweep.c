@@ -15,8 +15,8 @@ typedef struct compiling {
 
 // For the bare processor, which is the code that kiln_get looks for first.
 static compiling start_compiling(search *self, candidate *each) {
-  arena scratch = {0};
-  kiln_error *error = NULL;
+  arena scratch = {};
+  kiln_error *error = nullptr;
   kiln_task *task =
       task_start(self->k,
                  KILN_REQUEST(.kernel = self->of.kernel, .target = self->of.processor,
@@ -29,7 +29,7 @@ static compiling start_compiling(search *self, candidate *each) {
 
 // A compile that has failed is not worth repeating in order to load it.
 static void try_compiled(search *self, compiling done) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   if (done.task) kiln_code_free(task_finish(done.task, &error));
   if (error)
     search_blame(self, done.each, error, false);
@@ -59,7 +59,7 @@ void search_sweep(search *self) {
     size_t ready = 0;
     while (ready < count && !kiln_task_done(ahead[ready].task)) ready++;
     if (ready == count) {
-      if (search_report(self, NULL, NULL))
+      if (search_report(self, nullptr, nullptr))
         pool_wait_for_any(&self->k->workers, &seen, tick_seconds);
       continue;
     }

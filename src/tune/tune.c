@@ -35,7 +35,7 @@ static bool load_default(search *self) {
       KILN_REQUEST(.kernel = kernel->name, .params = space_params(&self->variants, &usual, memory)),
       self->error);
   error_add_context(self->error, "the default variant");
-  return self->first != NULL;
+  return self->first != nullptr;
 }
 
 static bool describe_problem(search *self) {
@@ -53,7 +53,7 @@ static bool describe_problem(search *self) {
 // Also finds out, before any work is done, whether results can be stored.
 static trials read_stored(search *self) {
   database *db = &self->k->cache.tunings;
-  trials stored = {0}, kept = {0};
+  trials stored = {}, kept = {};
   if (!trials_read(db, &self->of, 0, &self->memory, &stored, self->error) &&
       fault_of(*self->error) == KILN_FAULT_DAMAGED_FILE) {
     const char *aside = database_set_aside(db, &self->memory);
@@ -92,7 +92,7 @@ static bool resume(search *self) {
     search_note(self, each);
   }
   candidate *culprit =
-      self->options->culprit ? space_find(&self->variants, self->options->culprit) : NULL;
+      self->options->culprit ? space_find(&self->variants, self->options->culprit) : nullptr;
   const char *reason =
       arena_text(&self->memory, self->options->culprit_reason ? self->options->culprit_reason
                                                               : "it ended the process");
@@ -104,7 +104,7 @@ static bool resume(search *self) {
 }
 
 static void summarise(search *self) {
-  VECTOR(const kiln_trial *) ranked = {0};
+  VECTOR(const kiln_trial *) ranked = {};
   EACH(each, self->tried) PUSH(&self->memory, ranked, &(*each)->row.result);
   self->tuning = (kiln_tuning){self->of.device,
                                self->of.params,
@@ -137,9 +137,9 @@ static void run(search *self) {
 }
 
 const kiln_tuning *kiln_tune(kiln *k, const kiln_tune_options *options, kiln_error **error) {
-  if (!handle_is_usable(k, error)) return NULL;
-  kiln_error *cause = NULL;
-  kiln_tune_options ours = {0};
+  if (!handle_is_usable(k, error)) return nullptr;
+  kiln_error *cause = nullptr;
+  kiln_tune_options ours = {};
   search *self = arena_new_owner(sizeof *self);
   if (self && handle_copy_struct(&ours, sizeof ours, options, "kiln_tune_options", &cause)) {
     *self = (search){self->memory, k, &ours, .started = clock_now(), .error = &cause};
@@ -149,7 +149,7 @@ const kiln_tuning *kiln_tune(kiln *k, const kiln_tune_options *options, kiln_err
   if (self) arena_free(&self->memory);
   error_set_no_memory(&cause);
   error_move(error, cause);
-  return NULL;
+  return nullptr;
 }
 
 void kiln_tuning_free(const kiln_tuning *tuning) {
@@ -157,11 +157,11 @@ void kiln_tuning_free(const kiln_tuning *tuning) {
 }
 
 const char *kiln_tunable_kernel(kiln *k, size_t index, const char *const **sizes) {
-  if (!k || !k->given.kernels) return NULL;
+  if (!k || !k->given.kernels) return nullptr;
   EACH(kernel, k->given.kernels->kernels) {
     if (kernel->first_tuned == kernel->axes.count || index--) continue;
     if (sizes) *sizes = strings_list(kernel->tuning.sizes);
     return kernel->name;
   }
-  return NULL;
+  return nullptr;
 }

@@ -30,22 +30,22 @@ static const char *package_of(arena *memory, const char *header, const char *err
   // The dialect's own header reads the C and C++ libraries before the source can.
   return diagnostics_in_system_header(error_line) && strstr(error_line, "/clang/")
              ? STANDARD_LIBRARY
-             : NULL;
+             : nullptr;
 }
 
 static const char *explain_missing_header(arena *memory, const char *line) {
   if (strstr(line, "Could not find standard C++ header"))
     return FAILURE ": the C++ library is not installed; it comes with " STANDARD_LIBRARY;
   const char *end = strstr(line, "' file not found"),
-             *start = end ? strstr(line, "error: '") : NULL;
-  if (!start) return NULL;
+             *start = end ? strstr(line, "error: '") : nullptr;
+  if (!start) return nullptr;
   start += strlen("error: '");
   const char *header = arena_copy(memory, start, (size_t)(end - start));
   const char *package = package_of(memory, header, line);
   return package ? arena_format(memory, FAILURE ": <%s> is %snot installed; %s with %s", header,
                                 strchr(header, '/') ? "misspelt or " : "",
                                 strchr(header, '/') ? "its like come" : "it comes", package)
-                 : NULL;
+                 : nullptr;
 }
 
 // Whether a line of source has the name where a value makes no sense: after a type, or as a member.
@@ -53,7 +53,7 @@ static bool declares(const char *line, const char *name) {
   const size_t size = identifier_size(name);
   for (const char *at = line; (at = memmem(at, strlen(at), name, size)); at++) {
     if ((at > line && identifier_char(at[-1])) || identifier_char(at[size])) continue;
-    const char *end = at, *word = NULL;
+    const char *end = at, *word = nullptr;
     while (end > line && end[-1] == ' ') end--;
     for (word = end; word > line && identifier_char(word[-1]);) word--;
     if (word < end
@@ -69,7 +69,8 @@ static const char *explain_parameter(job *request, const char *first, const char
   arena *memory = &request->memory;
   const char *quoted = arena_copy(memory, line_after(first), strcspn(line_after(first), "\n"));
   const char *file = arena_copy(memory, line, strcspn(line, ":"));
-  if (text_equal(file, arena_format(memory, SOURCE_ALIAS "%s", request->source.name))) return NULL;
+  if (text_equal(file, arena_format(memory, SOURCE_ALIAS "%s", request->source.name)))
+    return nullptr;
   if (text_equal(file, PARAMETERS_FILE_NAME))
     return FAILURE ": a parameter's value is not a valid macro";
   EACH(macro, request->macros) {
@@ -83,11 +84,11 @@ static const char *explain_parameter(job *request, const char *first, const char
                   "argument with {%.*s} in the entry point",
           size, *macro, path_name(file), size, *macro);
   }
-  return NULL;
+  return nullptr;
 }
 
 static const char *explain_system_header(job *request, const char *line) {
-  if (!diagnostics_in_system_header(line)) return NULL;
+  if (!diagnostics_in_system_header(line)) return nullptr;
   if (job_is_verbatim(request)) return FAILURE ": this HIPRTC fails in a system header";
   if (request->dialect == KILN_DIALECT_HIPRTC)
     return FAILURE " in the hiprtc dialect; system headers need auto or standard";
@@ -97,7 +98,7 @@ static const char *explain_system_header(job *request, const char *line) {
           &request->memory,
           FAILURE ": the header '%s' hides the system's own from the standard library; rename it",
           header->name);
-  return NULL;
+  return nullptr;
 }
 
 const char *advice_for(const attempt *failed, job *request) {

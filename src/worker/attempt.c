@@ -21,7 +21,7 @@ bool attempt_run(attempt *run, job *request, kiln_error **error) {
   source.marked = run->marked;
   unit fast = source;
   entry *made = &run->made;
-  output raw = {0};
+  output raw = {};
   *made = (entry){.log = "", .asked = request->asked};
   run->compiled = false;
   if (arena_check(&request->memory, error) && file_view_begin(&source, error)) {

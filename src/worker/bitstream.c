@@ -113,7 +113,7 @@ static bool read_plain(stream *in, uint64_t block) {
 }
 
 static bool read_records(stream *in, uint64_t block, unsigned width) {
-  abbreviation forms[ABBREVIATION_LIMIT] = {0};
+  abbreviation forms[ABBREVIATION_LIMIT] = {};
   size_t count = 0;
   for (uint64_t id; (id = fixed(in, width)) != END_BLOCK;) {
     if (id == ENTER_BLOCK) {

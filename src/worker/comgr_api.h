@@ -2,7 +2,6 @@
 // against the real header of each toolchain.
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -11,7 +11,7 @@ enum { NEWEST_HIP = 7 };
 
 static bool wgp_mode_enabled(void) {
   const char *value = environment_value("GPU_ENABLE_WGP_MODE");
-  return !value || text_equal(value, "true") || strtol(value, NULL, 10) != 0;
+  return !value || text_equal(value, "true") || strtol(value, nullptr, 10) != 0;
 }
 
 static void add_from_environment(arena *memory, const char *variable, strings *to) {
@@ -25,7 +25,7 @@ static void add_from_environment(arena *memory, const char *variable, strings *t
 static strings front_end_options(const unit *source, const char *const *leading) {
   arena *memory = &source->request->memory;
   const unsigned major = rocm.hip_major, minor = rocm.hip_minor, patch = rocm.hip_patch;
-  strings options = {0};
+  strings options = {};
   strings_add_all(memory, &options, leading);
   strings_add_all(memory, &options, KILN_LIST("-O3", "-nogpuinc"));
   PUSH(memory, options,
@@ -47,27 +47,28 @@ static bool compile_like_5_2(const unit *source, pipeline *chain) {
   const strings options =
       front_end_options(source, KILN_LIST("-mllvm", "-amdgpu-prelink", "-mcumode"));
   pipeline_run(chain, comgr.ACTION_COMPILE_SOURCE_TO_BC, comgr.LANGUAGE_HIP, options.items);
-  pipeline_run(chain, comgr.ACTION_ADD_DEVICE_LIBRARIES, comgr.LANGUAGE_HIP, NULL);
-  pipeline_run(chain, comgr.ACTION_LINK_BC_TO_BC, comgr.LANGUAGE_HIP, NULL);
+  pipeline_run(chain, comgr.ACTION_ADD_DEVICE_LIBRARIES, comgr.LANGUAGE_HIP, nullptr);
+  pipeline_run(chain, comgr.ACTION_LINK_BC_TO_BC, comgr.LANGUAGE_HIP, nullptr);
   pipeline_run(chain, comgr.ACTION_CODEGEN_BC_TO_RELOCATABLE, comgr.LANGUAGE_NONE,
                KILN_LIST("-O3", "-mllvm", "-amdgpu-internalize-symbols", "-mcumode"));
-  return pipeline_finish(chain, NULL);
+  return pipeline_finish(chain, nullptr);
 }
 
 static bool link_and_generate(const unit *source, pipeline *chain) {
-  strings back_end = {0};
+  strings back_end = {};
   strings_add_all(chain->memory, &back_end,
                   KILN_LIST("-O3", "-mllvm", "-amdgpu-internalize-symbols"));
-  pipeline_select_options(source, source->standard ? KILN_LIST("-O", "-m", "-R") : NULL, &back_end);
-  pipeline_run(chain, comgr.ACTION_LINK_BC_TO_BC, comgr.LANGUAGE_HIP, NULL);
+  pipeline_select_options(source, source->standard ? KILN_LIST("-O", "-m", "-R") : nullptr,
+                          &back_end);
+  pipeline_run(chain, comgr.ACTION_LINK_BC_TO_BC, comgr.LANGUAGE_HIP, nullptr);
   pipeline_run(chain, comgr.ACTION_CODEGEN_BC_TO_RELOCATABLE, comgr.LANGUAGE_NONE, back_end.items);
-  return pipeline_finish(chain, NULL);
+  return pipeline_finish(chain, nullptr);
 }
 
 static bool compile_like_5_7(const unit *source, pipeline *chain) {
   const bool cu_mode = !source->standard && wgp_mode_enabled();
   const strings options = front_end_options(
-      source, KILN_LIST("-Xclang", "-disable-llvm-passes", cu_mode ? "-mcumode" : NULL));
+      source, KILN_LIST("-Xclang", "-disable-llvm-passes", cu_mode ? "-mcumode" : nullptr));
   pipeline_run(chain, comgr.ACTION_COMPILE_SOURCE_WITH_DEVICE_LIBS_TO_BC, comgr.LANGUAGE_HIP,
                options.items);
   return link_and_generate(source, chain);
@@ -75,8 +76,8 @@ static bool compile_like_5_7(const unit *source, pipeline *chain) {
 
 static bool compile_like_6_1(const unit *source, pipeline *chain) {
   const strings options =
-      front_end_options(source, wgp_mode_enabled() ? NULL : KILN_LIST("-mcumode"));
-  strings link = {0};
+      front_end_options(source, wgp_mode_enabled() ? nullptr : KILN_LIST("-mcumode"));
+  strings link = {};
   add_from_environment(chain->memory, "HIPRTC_LINK_OPTIONS_APPEND", &link);
   pipeline_run(chain, comgr.ACTION_COMPILE_SOURCE_TO_RELOCATABLE, comgr.LANGUAGE_HIP,
                options.items);
@@ -97,7 +98,7 @@ static strings library_choices(const unit *source) {
                  {"daz_opt", strings_have(given, "-fgpu-flush-denormals-to-zero")},
                  {"finite_only", fast || strings_have(given, "-ffinite-math-only")},
                  {"unsafe_math", fast || strings_have(given, "-funsafe-math-optimizations")}};
-  strings chosen = {0};
+  strings chosen = {};
   for (size_t i = 0; i < COUNT_OF(choices); i++)
     if (choices[i].wanted) PUSH(&source->request->memory, chosen, choices[i].name);
   return chosen;

@@ -18,18 +18,18 @@ static int language_version(const unit *source) {
 static bool compile(const unit *source, int language, bool has_headers, bool shrunk, output *out) {
   pipeline chain = pipeline_start(source, out);
   chain.on_disk = shrunk;
-  strings back_end = {0};
-  if (!has_headers) pipeline_run(&chain, comgr.ACTION_ADD_PRECOMPILED_HEADERS, language, NULL);
+  strings back_end = {};
+  if (!has_headers) pipeline_run(&chain, comgr.ACTION_ADD_PRECOMPILED_HEADERS, language, nullptr);
   pipeline_select_options(source, KILN_LIST("-O", "-m", "-R"), &back_end);
   pipeline_run(&chain, comgr.ACTION_COMPILE_SOURCE_WITH_DEVICE_LIBS_TO_BC, language,
                unit_all_options(source).items);
   pipeline_run(&chain, comgr.ACTION_CODEGEN_BC_TO_RELOCATABLE, comgr.LANGUAGE_NONE, back_end.items);
-  return pipeline_finish(&chain, NULL);
+  return pipeline_finish(&chain, nullptr);
 }
 
 // Fails if a function turns out to be missing, as for any other fault.
 static bool try_small_library(const unit *source, int language, bool has_headers, output *out) {
-  output text = {0};
+  output text = {};
   pipeline chain = pipeline_start(source, &text);
   pipeline_run(&chain, comgr.ACTION_SOURCE_TO_PREPROCESSOR, language,
                unit_all_options(source).items);
@@ -37,7 +37,7 @@ static bool try_small_library(const unit *source, int language, bool has_headers
   opencl_library_expect(buffer_bytes(&text.code));
   const bool compiled = preprocessed && compile(source, language, has_headers, true, out) &&
                         !symbols_have_undefined(buffer_bytes(&out->code));
-  opencl_library_expect((bytes){0});
+  opencl_library_expect((bytes){});
   output_free(&text);
   if (!compiled) output_free(out);
   return compiled;

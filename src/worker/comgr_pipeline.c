@@ -8,7 +8,7 @@ pipeline pipeline_start(const unit *source, output *out) {
   pipeline chain = {.memory = memory,
                     .isa = arena_format(memory, COMGR_ISA_PREFIX "%s", source->request->target.id),
                     .out = out};
-  comgr_handle file = {0};
+  comgr_handle file = {};
   const bytes text = {source->main_file, strlen(source->main_file)};
   // COMgr 2.4 knows assembly only by its name.
   const char *name =
@@ -29,7 +29,7 @@ void pipeline_run(pipeline *chain, int action, int language, const char *const *
   if (chain->failed) return;
   size_t count = 0;
   EACH_LISTED(option, options) count++;
-  comgr_handle info = {0}, made = {0};
+  comgr_handle info = {}, made = {};
   watch_action_starts();
   chain->failed = comgr.create_data_set(&made) != 0 || comgr.create_action_info(&info) != 0 ||
                   comgr.action_info_set_isa_name(info, chain->isa) != 0 ||

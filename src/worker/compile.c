@@ -42,7 +42,7 @@ static bool describe(attempt *run, job *request, kiln_error **error) {
 // Only its complaint tells a file that the assembler reads as text from one for .incbin, whose
 // bytes must stay as they are.
 static bool note_marked_file(attempt *run, job *request) {
-  const char *first = run->compiled ? NULL : diagnostics_first_error(run->made.log);
+  const char *first = run->compiled ? nullptr : diagnostics_first_error(run->made.log);
   if (request->language != KILN_LANGUAGE_ASSEMBLY || !first ||
       !line_has(first, ":1:1: error: invalid character"))
     return false;
@@ -90,12 +90,12 @@ static bool find_unit(job *request, const digest *key, unit *source) {
 }
 
 void precompile_job(job *request, const digest *key) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   unit source;
   if (find_unit(request, key, &source) && file_view_begin(&source, &error))
     prelude_make_and_send(&source);
   else
-    link_send(MESSAGE_NO_PRELUDE, (bytes){0});
+    link_send(MESSAGE_NO_PRELUDE, (bytes){});
   file_view_end();
   kiln_error_clear(&error);
 }

@@ -13,7 +13,7 @@ enum { LOG_LIMIT = 4 << 20 };
 
 // The assembler and LLVM's passes print instead of logging. Standard error is a file in memory.
 static void take_printed(buffer *out) {
-  fflush(NULL);
+  fflush(nullptr);
   const off_t size = lseek(STDERR_FILENO, 0, SEEK_END);
   if (size <= 0) return;
   const size_t kept = size < LOG_LIMIT ? (size_t)size : LOG_LIMIT;
@@ -57,7 +57,7 @@ const char *diagnostics_finish(job *request, const buffer *log) {
       job_is_verbatim(request)
           ? ""
           : arena_format(&request->memory, "In file included from %s:1:", request->source.name);
-  buffer all = {0}, clean = {0};
+  buffer all = {}, clean = {};
   take_printed(&all);
   buffer_add(&all, log->data, log->size);
   // HIPRTC joins the logs of its actions with their terminators.
@@ -81,7 +81,7 @@ const char *diagnostics_first_error(const char *log) {
     if (*log != ' ' && (text_starts(log, "error: ") || line_has(log, ": error: ") ||
                         line_has(log, ": fatal error: ")))
       return log;
-  return NULL;
+  return nullptr;
 }
 
 bool diagnostics_in_system_header(const char *line) {

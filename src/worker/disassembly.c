@@ -54,7 +54,7 @@ bool disassemble(arena *memory, targeted_code wanted, buffer *out, kiln_error **
     return FAIL(error, KILN_ERROR_TOOLCHAIN, "COMgr cannot disassemble code for %s", wanted.target);
   // The code lies at any offset in the message, and its tables need their alignment.
   const bytes code = {arena_copy(memory, wanted.code.data, wanted.code.size), wanted.code.size};
-  const functions all = memory->failed ? (functions){0} : symbols_functions(memory, code);
+  const functions all = memory->failed ? (functions){} : symbols_functions(memory, code);
   EACH(function, all) {
     if (wanted.symbols.count && !strings_have(wanted.symbols, function->symbol)) continue;
     const uint64_t room =

@@ -14,10 +14,10 @@
 #include <time.h>
 #include <unistd.h>
 
-#define HOOK __attribute__((visibility("default")))
-#define SAME_AS(name) __attribute__((visibility("default"), alias(#name)))
+#define HOOK [[gnu::visibility("default")]]
+#define SAME_AS(name) [[gnu::visibility("default"), gnu::alias(#name)]]
 
-_Static_assert(sizeof(struct stat) == sizeof(struct stat64), "kiln needs a 64-bit system");
+static_assert(sizeof(struct stat) == sizeof(struct stat64), "kiln needs a 64-bit system");
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-inconsistent-declaration-parameter-name)
 HOOK int __open_2(const char *path, int flags);
@@ -69,7 +69,7 @@ HOOK FILE *fopen(const char *path, const char *mode) {
   const int access_mode = strchr(mode, '+') ? O_RDWR : *mode == 'r' ? O_RDONLY : O_WRONLY;
   const int creation = *mode == 'r' ? 0 : O_CREAT | (*mode == 'a' ? O_APPEND : O_TRUNC);
   const int fd = file_view_open(path, access_mode | creation, 0666);
-  FILE *file = fd < 0 ? NULL : fdopen(fd, mode);
+  FILE *file = fd < 0 ? nullptr : fdopen(fd, mode);
   if (fd >= 0 && !file) close(fd);
   return file;
 }
@@ -80,7 +80,7 @@ HOOK int access(const char *path, int mode) { return file_view_access(path, mode
 
 HOOK DIR *opendir(const char *path) {
   const int fd = file_view_open_folder(path);
-  DIR *folder = fd < 0 ? NULL : fdopendir(fd);
+  DIR *folder = fd < 0 ? nullptr : fdopendir(fd);
   if (fd >= 0 && !folder) close(fd);
   return folder;
 }

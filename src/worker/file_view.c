@@ -21,7 +21,9 @@
 #define RECOVERED_FILES ".recovered"
 #define EMBEDDED_FILES ".embedded"
 
-extern const char embedded_standard_h[];
+static const char standard_header[] = {
+#embed "headers/standard.h" suffix(, 0)
+};
 
 enum { ALIAS_DEVICE_SHIFT = 44 };
 
@@ -45,12 +47,11 @@ bool file_view_init(kiln_error **error) {
   if (!getcwd(view.folder, sizeof view.folder))
     return FAIL(error, KILN_ERROR_SYSTEM, "the worker's folder is gone");
   return comgr_files_init(error) && cut_init(error) &&
-         file_write(STANDARD_FILE, (bytes){embedded_standard_h, strlen(embedded_standard_h)},
-                    error);
+         file_write(STANDARD_FILE, (bytes){standard_header, strlen(standard_header)}, error);
 }
 
 static bool put_file(const char *among, const source_file *file, kiln_error **error) {
-  arena memory = {0};
+  arena memory = {};
   struct stat status;
   const char *path = path_join(&memory, among, file->name), *folder = path_folder(&memory, path);
   if (file_status(path, &status) || errno == ENOTDIR)
@@ -82,7 +83,7 @@ bool file_view_begin(const unit *source, kiln_error **error) {
   job *request = source->request;
   view.request = request;
   view.marked = source->marked;
-  view.hidden = source->standard ? system_headers_shared_with_libc(&request->memory) : NULL;
+  view.hidden = source->standard ? system_headers_shared_with_libc(&request->memory) : nullptr;
   snprintf(view.source, sizeof view.source, JOB_FILES "/%s", request->source.name);
   if (!job_is_verbatim(request) && !put_file(JOB_FILES, &request->source, error)) return false;
   EACH(header, request->headers)
@@ -94,13 +95,13 @@ void file_view_end(void) {
   folder_remove(JOB_FILES);
   // ext4 flushes a file that is truncated and written again, so each job gets a new one.
   unlink(PARAMETERS_FILE);
-  view.request = NULL;
-  view.marked = (strings){0};
+  view.request = nullptr;
+  view.marked = (strings){};
 }
 
 void file_view_add_own_headers(buffer *out) {
-  kiln_error *error = NULL;
-  buffer_add_text(out, embedded_standard_h);
+  kiln_error *error = nullptr;
+  buffer_add_text(out, standard_header);
   // It is there only if it has been included.
   file_read(RECOVERED_FILES "/hip/hip_runtime.h", FILE_SIZE_LIMIT, out, &error);
   file_read(RECOVERED_FILES "/hip/hip_version.h", FILE_SIZE_LIMIT, out, &error);
@@ -118,19 +119,19 @@ static bool is_own(const char *path) {
 // What follows "FOLDER" or "FOLDER/" in a path, where `folder` ends in '/'; or NULL.
 static const char *below(const char *path, const char *folder) {
   const size_t size = strlen(folder) - 1;
-  if (strncmp(path, folder, size) != 0) return NULL;
-  return !path[size] ? "" : path[size] == '/' ? path + size + 1 : NULL;
+  if (strncmp(path, folder, size) != 0) return nullptr;
+  return !path[size] ? "" : path[size] == '/' ? path + size + 1 : nullptr;
 }
 
 static const char *among(const char *folder, const char *name, place *at) {
   const bool fits = snprintf(at->buffer, PATH_MAX, "%s/%s", folder, name) < PATH_MAX;
-  return fits && !path_escapes(name) && file_exists(at->buffer) ? at->buffer : NULL;
+  return fits && !path_escapes(name) && file_exists(at->buffer) ? at->buffer : nullptr;
 }
 
 // Most workers never need them.
 static const char *among_recovered(const char *name, place *at) {
   static bool written;
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   folder_create(RECOVERED_FILES, &error);
   if (!written && text_starts(name, "hip"))
     written = recovered_headers_write(RECOVERED_FILES, &error);
@@ -144,7 +145,7 @@ static void locate_in_root(const char *path, size_t root, const char *rest, plac
   // A root always exists, or clang would drop it and never look for what may be put there later.
   // The job's own files lie over the source's folder.
   at->real = !*rest                                  ? "."
-             : root || job_is_verbatim(view.request) ? NULL
+             : root || job_is_verbatim(view.request) ? nullptr
                                                      : among(JOB_FILES, rest + 1, at);
   if (at->real) return;
   at->watched = true;
@@ -153,14 +154,14 @@ static void locate_in_root(const char *path, size_t root, const char *rest, plac
 
 static void locate(const char *path, place *at) {
   size_t root = 0;
-  const char *rest = NULL;
+  const char *rest = nullptr;
   at->real = path;
   at->watched = false;
   at->alias = 0;
   if (!view.request) return;
   if (is_own(path)) {
     // The shared temporary folder lies above this one.
-    if (*path != '/' && path_escapes(path)) at->real = NULL;
+    if (*path != '/' && path_escapes(path)) at->real = nullptr;
   } else if (alias_split(path, &root, &rest)) {
     locate_in_root(path, root, rest, at);
   } else if ((rest = below(path, HEADERS_ALIAS))) {
@@ -170,13 +171,13 @@ static void locate(const char *path, place *at) {
   } else if (text_equal(path, STANDARD_ALIAS)) {
     at->real = STANDARD_FILE;
   } else if (view.hidden && text_equal(path, view.hidden)) {
-    at->real = NULL;
+    at->real = nullptr;
   } else if ((rest = below(path, ALIAS_PREFIX))) {
-    at->real = text_equal(path, PARAMETERS_ALIAS) ? PARAMETERS_FILE : *rest ? NULL : ".";
+    at->real = text_equal(path, PARAMETERS_ALIAS) ? PARAMETERS_FILE : *rest ? nullptr : ".";
   } else if ((rest = strstr(path, "/" WORKER_FOLDER_PREFIX))) {
     // A prelude names the folder that it was made in, but holds all that it needs from there. That
     // folder reads as empty; were it missing, clang would go on to look at those above it.
-    at->real = strchr(rest + 1, '/') ? NULL : ".";
+    at->real = strchr(rest + 1, '/') ? nullptr : ".";
   } else {
     at->watched = true;
   }
@@ -210,13 +211,13 @@ static bool look_up(const char *path, lookup_kind kind, place *at) {
       snprintf(at->aliased, PATH_MAX, SOURCE_ALIAS "%s", path) < PATH_MAX)
     path = at->aliased;
   locate(path, at);
-  if (at->watched && is_foreign(path, at)) *at = (place){0};
+  if (at->watched && is_foreign(path, at)) *at = (place){};
   if (cut_is_made()) at->watched = false;
   if (at->watched) watch_lookup(path, at->real, kind);
   // #pragma once has to know the source by any path.
   if (at->watched && job_is_source(view.request, path)) at->real = view.source;
   errno = ENOENT;
-  return at->real != NULL;
+  return at->real != nullptr;
 }
 
 static int open_for_writing(const char *path, int flags, mode_t mode) {
@@ -225,8 +226,8 @@ static int open_for_writing(const char *path, int flags, mode_t mode) {
 }
 
 static const char *copy_without_mark(const char *real) {
-  buffer text = {0};
-  kiln_error *error = NULL;
+  buffer text = {};
+  kiln_error *error = nullptr;
   unlink(UNMARKED_FILE);
   const bool copied = file_read(real, FILE_SIZE_LIMIT, &text, &error) &&
                       file_write(UNMARKED_FILE, text_without_mark(buffer_bytes(&text)), &error);

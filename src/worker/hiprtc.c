@@ -5,7 +5,7 @@
 static bool fetch(void *program, int (*get_size)(void *, size_t *), int (*get)(void *, char *),
                   buffer *out) {
   size_t size = 0;
-  char *room = get_size(program, &size) == 0 && size ? buffer_extend(out, size) : NULL;
+  char *room = get_size(program, &size) == 0 && size ? buffer_extend(out, size) : nullptr;
   return room && get(program, room) == 0;
 }
 
@@ -25,7 +25,7 @@ static bool fetch_results(void *program, const unit *source, output *out) {
 bool hiprtc_compile(const unit *source, output *out) {
   // HIP sources include this out of habit. On NVIDIA, all that it would give is there already.
   const char *header_name = "hip/hip_runtime.h", *header = "\n";
-  void *program = NULL;
+  void *program = nullptr;
   if (hiprtc.CreateProgram(&program, source->main_file, UNIT_NAME, compiler_is_nvrtc(), &header,
                            &header_name) != 0)
     return false;

@@ -38,23 +38,23 @@ static void *hash_all(void *user) {
   if (!state || !piece || work.hashes.failed) error_set_no_memory(&work.error);
   XXH3_freeState(state);
   free(piece);
-  return NULL;
+  return nullptr;
 }
 
 void identity_prepare(const toolchain *tools) {
   if (!work.started)
-    work.started = pthread_create(&work.thread, NULL, hash_all, (void *)tools) == 0;
+    work.started = pthread_create(&work.thread, nullptr, hash_all, (void *)tools) == 0;
 }
 
 bool identity_of(const toolchain *tools, digest *identity, kiln_error **error) {
   if (work.started)
-    pthread_join(work.thread, NULL);
+    pthread_join(work.thread, nullptr);
   else
     hash_all((void *)tools);
   *identity = digest_of(buffer_bytes(&work.hashes));
   error_move(error, work.error);
   buffer_free(&work.hashes);
-  work.error = NULL;
+  work.error = nullptr;
   work.started = false;
   if (!toolchain_is_unchanged(tools))
     error_set(error, KILN_ERROR_CRASH, "the toolchain changed while it was being read");

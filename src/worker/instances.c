@@ -45,7 +45,7 @@ bool instances_find(job *request, entry *made, kiln_error **error) {
     PUSH(&request->memory, made->instance_symbols, symbol_of(request, made->code, i));
   for (size_t i = 0; i < made->instance_symbols.count; i++) {
     const char *symbol = made->instance_symbols.items[i];
-    kiln_metadata *found = NULL;
+    kiln_metadata *found = nullptr;
     EACH(kernel, made->kernels)
       if (symbol && text_equal(kernel->symbol, symbol)) found = kernel;
     if (!found)

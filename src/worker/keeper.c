@@ -27,17 +27,17 @@ static void report_end(int status) {
 }
 
 static uint64_t resident_bytes(pid_t process) {
-  arena memory = {0};
+  arena memory = {};
   const char *second =
       strchr(file_text_or_empty(&memory, arena_format(&memory, "/proc/%d/statm", process)), ' ');
-  const uint64_t pages = second ? strtoull(second, NULL, 10) : 0;
+  const uint64_t pages = second ? strtoull(second, nullptr, 10) : 0;
   arena_free(&memory);
   return pages * (uint64_t)sysconf(_SC_PAGESIZE);
 }
 
 static void report_too_large(uint64_t limit) {
-  kiln_error *error = NULL;
-  buffer body = {0};
+  kiln_error *error = nullptr;
+  buffer body = {};
   error_set(&error, KILN_ERROR_MEMORY,
             "the compiler took more than its %" PRIu64 " MiB of memory; " MEMORY_LIMIT_VARIABLE
             " sets that limit",
@@ -51,7 +51,7 @@ static void report_too_large(uint64_t limit) {
 // A limit on address space would count mapped libraries, and end in a crash that names no cause.
 static void keep(pid_t child, int child_alive) {
   const char *given = environment_value(MEMORY_LIMIT_VARIABLE);
-  const uint64_t limit = given ? strtoull(given, NULL, 10) : UINT64_MAX;
+  const uint64_t limit = given ? strtoull(given, nullptr, 10) : UINT64_MAX;
   struct pollfd watched[] = {{.fd = WORKER_SOCKET, .events = POLLRDHUP}, {.fd = child_alive}};
   bool too_large = false;
   while (!too_large && poll(watched, COUNT_OF(watched), MEASURE_MS) <= 0)
@@ -88,11 +88,11 @@ void keeper_fork(void) {
   }
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != keeper) _exit(1);
-  sigprocmask(SIG_SETMASK, &before, NULL);
+  sigprocmask(SIG_SETMASK, &before, nullptr);
   // A core file would be slow to write and be removed with the folder.
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   // If the machine runs out of memory, this process is to go before the application.
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   file_write("/proc/self/oom_score_adj", (bytes){"1000", 4}, &error);
   kiln_error_clear(&error);
 }

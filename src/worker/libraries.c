@@ -14,18 +14,18 @@ llvm_table llvm;
 rocm_facts rocm;
 
 // The libraries whose content decides what is compiled.
-static const char *const deciding_libraries[] = {
-    "libhiprtc",    "libamdhip64", "libamd_comgr", "libLLVM",
-    "libclang-cpp", "liblld",      "libnvrtc",     NULL};
+static const char *const deciding_libraries[] = {"libhiprtc", "libamdhip64",  "libamd_comgr",
+                                                 "libLLVM",   "libclang-cpp", "liblld",
+                                                 "libnvrtc",  nullptr};
 
 static void *open_library(const char *path, kiln_error **error) {
-  void *library = *error ? NULL : dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+  void *library = *error ? nullptr : dlopen(path, RTLD_LAZY | RTLD_LOCAL);
   if (!library) error_set(error, KILN_ERROR_TOOLCHAIN, "cannot load %s: %s", path, dlerror());
   return library;
 }
 
 static void find_function(void *library, const char *name, void *slot, kiln_error **error) {
-  void *address = *error ? NULL : dlsym(library, name);
+  void *address = *error ? nullptr : dlsym(library, name);
   if (!address)
     error_set(error, KILN_ERROR_TOOLCHAIN,
               "the toolchain has no %s; kiln needs ROCm 5.2 or CUDA 12", name);
@@ -42,8 +42,8 @@ static bool load_hiprtc(const char *path, kiln_error **error) {
   HIPRTC_LATER_FUNCTIONS(FIND)
 #undef FIND
   // The first program makes HIPRTC load the COMgr that it was built for.
-  void *program = NULL;
-  if (hiprtc.CreateProgram(&program, " ", "first", 0, NULL, NULL) == 0)
+  void *program = nullptr;
+  if (hiprtc.CreateProgram(&program, " ", "first", 0, nullptr, nullptr) == 0)
     hiprtc.DestroyProgram(&program);
   return true;
 }
@@ -51,11 +51,11 @@ static bool load_hiprtc(const char *path, kiln_error **error) {
 static void load_llvm(void *comgr_library) {
   bool whole = true;
 #define FIND(result, name, ...)                                                                    \
-  whole &= (*(void **)&llvm.name = dlsym(comgr_library, "LLVM" #name)) != NULL;
+  whole &= (*(void **)&llvm.name = dlsym(comgr_library, "LLVM" #name)) != nullptr;
   LLVM_FUNCTIONS(FIND)
 #undef FIND
   // A build with assertions, which has this symbol, refuses to work on a module that is half read.
-  if (!whole || dlsym(comgr_library, "_ZN4llvm23EnableABIBreakingChecksE")) llvm = (llvm_table){0};
+  if (!whole || dlsym(comgr_library, "_ZN4llvm23EnableABIBreakingChecksE")) llvm = (llvm_table){};
 }
 
 static bool load_comgr(const char *path, arena *memory, toolchain *tools, kiln_error **error) {
@@ -80,7 +80,7 @@ static bool load_comgr(const char *path, arena *memory, toolchain *tools, kiln_e
 // HIP's version is in no call that works without a GPU, but it is in the libraries' file names.
 static void read_hip_version(const char *path) {
   char real[PATH_MAX];
-  char *at = realpath(path, real) ? strstr(path_name(real), ".so.") : NULL;
+  char *at = realpath(path, real) ? strstr(path_name(real), ".so.") : nullptr;
   if (!at) return;
   at += strlen(".so");
   unsigned *const parts[] = {&rocm.hip_major, &rocm.hip_minor, &rocm.hip_patch};
@@ -97,8 +97,8 @@ static void load_builtin_header(arena *memory, const char *hiprtc_path) {
   const char *name =
       arena_format(memory, "libhiprtc-builtins%s", strstr(path_name(hiprtc_path), ".so"));
   void *library = dlopen(path_join(memory, rocm.folder, name), RTLD_LAZY | RTLD_LOCAL);
-  const char *text = library ? dlsym(library, "__hipRTC_header") : NULL;
-  const unsigned *size = library ? dlsym(library, "__hipRTC_header_size") : NULL;
+  const char *text = library ? dlsym(library, "__hipRTC_header") : nullptr;
+  const unsigned *size = library ? dlsym(library, "__hipRTC_header_size") : nullptr;
   if (text && size) rocm.builtin_header = (bytes){text, *size};
 }
 
@@ -117,7 +117,7 @@ static int note_library(struct dl_phdr_info *object, size_t size, void *user) {
   PUSH(search->memory, search->tools->libraries, (toolchain_library){path, stamp_of(path)});
   if (text_starts(name, "libamd_comgr")) search->last_comgr = path;
   if (text_starts(name, "libLLVM"))
-    rocm.llvm_major = (unsigned)strtoul(name + strcspn(name, "0123456789"), NULL, 10);
+    rocm.llvm_major = (unsigned)strtoul(name + strcspn(name, "0123456789"), nullptr, 10);
   return 0;
 }
 

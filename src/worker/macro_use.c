@@ -67,7 +67,7 @@ static const char *after_token(const char *at, const char *end) {
 
 // Comments are full of words such as A, N and SIZE, which are common names for macros.
 static bytes without_comments(arena *memory, bytes text) {
-  buffer code = {0};
+  buffer code = {};
   const char *end = text.data + text.size, *kept = text.data;
   for (const char *at = kept; at < end;) {
     const bool is_comment = *at == '/' && at + 1 < end && (at[1] == '/' || at[1] == '*');
@@ -96,8 +96,8 @@ const macro_use *macro_use_of_builtin_header(void) {
 static bytes distinct_words(arena *memory, bytes text) {
   struct word {
     UT_hash_handle hh;
-  } *table = NULL, *found = NULL;
-  buffer words = {0};
+  } *table = nullptr, *found = nullptr;
+  buffer words = {};
   for (const char *at = text.data, *end = at + text.size, *next; at < end; at = next + 1) {
     const size_t size = (size_t)((next = skip_word(at, end)) - at);
     if (!size) continue;
@@ -127,7 +127,7 @@ static bool has_runtime_switch(bytes names) {
 }
 
 bool macro_sets_runtime_switch(bytes text) {
-  arena memory = {0};
+  arena memory = {};
   const macro_use use = scan_directives(&memory, text);
   const bool found = has_runtime_switch(use.set) || has_runtime_switch(use.defaulted);
   arena_free(&memory);

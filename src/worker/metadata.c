@@ -9,8 +9,8 @@
 // COMgr gives every scalar as text.
 static const char *text_of(arena *memory, comgr_handle node) {
   size_t size = 0;
-  char *text =
-      comgr.get_metadata_string(node, &size, NULL) == 0 ? arena_alloc(memory, size + 1) : NULL;
+  char *text = comgr.get_metadata_string(node, &size, nullptr) == 0 ? arena_alloc(memory, size + 1)
+                                                                    : nullptr;
   if (text) comgr.get_metadata_string(node, &size, text);
   return text ? text : "";
 }
@@ -25,7 +25,7 @@ static const char *text_at(arena *memory, comgr_handle map, const char *key) {
 }
 
 static uint32_t number_at(arena *memory, comgr_handle map, const char *key) {
-  return (uint32_t)strtoul(text_at(memory, map, key), NULL, 0);
+  return (uint32_t)strtoul(text_at(memory, map, key), nullptr, 0);
 }
 
 static void visit_list_at(arena *memory, comgr_handle map, const char *key,
@@ -56,7 +56,7 @@ static toolchain_processor read_processor(arena *memory, const char *isa) {
 
 void metadata_read_processors(arena *memory, toolchain *tools) {
   size_t count = 0;
-  const char *isa = NULL;
+  const char *isa = nullptr;
   comgr.get_isa_count(&count);
   for (size_t i = 0; i < count && comgr.get_isa_name(i, &isa) == 0; i++)
     if (text_starts(isa, COMGR_ISA_PREFIX))
@@ -76,11 +76,11 @@ static void read_argument(arena *memory, comgr_handle map, void *out) {
 static void read_extent(arena *memory, comgr_handle node, void *out) {
   uint32_t *extents = out;
   memmove(extents, extents + 1, 2 * sizeof *extents);
-  extents[2] = (uint32_t)strtoul(text_of(memory, node), NULL, 0);
+  extents[2] = (uint32_t)strtoul(text_of(memory, node), nullptr, 0);
 }
 
 static void read_kernel(arena *memory, comgr_handle map, void *out) {
-  arguments args = {0};
+  arguments args = {};
   visit_list_at(memory, map, ".args", read_argument, &args);
   const char *symbol = text_at(memory, map, ".name");
   kiln_metadata kernel = {.name = symbols_source_name(memory, symbol),

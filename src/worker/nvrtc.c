@@ -32,7 +32,8 @@ static bool has_unknown_argument(const kiln_metadata *kernel) {
 static void read_probe(const char *log, entry *made) {
   for (char *at = (char *)log; (at = strstr(at, "[with K=<"));) {
     const size_t index = strtoul(at + strlen("[with K=<"), &at, 10);
-    const kiln_metadata *kernel = index < made->kernels.count ? &made->kernels.items[index] : NULL;
+    const kiln_metadata *kernel =
+        index < made->kernels.count ? &made->kernels.items[index] : nullptr;
     for (size_t i = 0; kernel && i < kernel->arg_count && *at == ','; i++)
       ((kiln_argument *)kernel->args)[i].kind =
           strtol(at + 1, &at, 10) ? "global_buffer" : "by_value";
@@ -42,7 +43,7 @@ static void read_probe(const char *log, entry *made) {
 // PTX for most targets does not tell a pointer from a 64-bit integer, so the front end is asked. A
 // kernel that cannot be named, such as an overloaded one, keeps its unknown arguments.
 static void find_pointers(const unit *source, entry *made) {
-  buffer text = {0};
+  buffer text = {};
   EACH(kernel, made->kernels) {
     if (!has_unknown_argument(kernel)) continue;
     if (!text.size) buffer_format(&text, "%s%s", source->main_file, probe);
@@ -52,7 +53,7 @@ static void find_pointers(const unit *source, entry *made) {
   unit asking = *source;
   asking.main_file = buffer_finish(&text, &source->request->memory).data;
   if (!*asking.main_file) return;
-  output answer = {0};
+  output answer = {};
   hiprtc_compile(&asking, &answer);
   read_probe(buffer_text(&answer.log), made);
   output_free(&answer);

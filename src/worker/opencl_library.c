@@ -28,15 +28,15 @@ static struct {
 } library;
 
 // The optimiser turns calls of the first kind into calls of the second.
-static const char *const rewritten[] = {"pow", "powr", "pown", "rootn", "sin", "cos", NULL};
+static const char *const rewritten[] = {"pow", "powr", "pown", "rootn", "sin", "cos", nullptr};
 static const char rewritten_to[] = "powr pown rootn sincos exp2 log2 sqrt rsqrt cbrt fabs ldexp";
 
-bool opencl_library_can_shrink(void) { return llvm.ContextCreate != NULL; }
+bool opencl_library_can_shrink(void) { return llvm.ContextCreate != nullptr; }
 
 void opencl_library_expect(bytes text) { library.expected = text; }
 
 static family *find_family(bytes name) {
-  family *found = NULL;
+  family *found = nullptr;
   HASH_FIND(hh, library.families, name.data, name.size, found);
   return found;
 }
@@ -45,7 +45,7 @@ static family *find_family(bytes name) {
 static bytes family_name(void *function) {
   size_t size = 0;
   const char *symbol = llvm.GetValueName2(function, &size);
-  char *name = NULL;
+  char *name = nullptr;
   const size_t length = size > 2 && text_starts(symbol, "_Z") ? strtoul(symbol + 2, &name, 10) : 0;
   return length && length < size ? (bytes){name, length} : (bytes){"", 0};
 }
@@ -65,7 +65,7 @@ static void list_families(void *module) {
 static void want_words(bytes text) {
   for (const char *at = text.data, *end = at + text.size, *next; at < end; at = next + 1) {
     for (next = at; next < end && identifier_char(*next);) next++;
-    family *found = next > at ? find_family((bytes){at, (size_t)(next - at)}) : NULL;
+    family *found = next > at ? find_family((bytes){at, (size_t)(next - at)}) : nullptr;
     if (found) found->wanted = true;
   }
 }
@@ -103,7 +103,7 @@ static void keep_only_needed(void *module) {
     grown = first;
     for (void *each = llvm.GetFirstFunction(module); each; each = llvm.GetNextFunction(each)) {
       if (llvm.GetFirstBasicBlock(each) || llvm.IsDeclaration(each) ||
-          !(first ? is_asked_for(each) : llvm.GetFirstUse(each) != NULL))
+          !(first ? is_asked_for(each) : llvm.GetFirstUse(each) != nullptr))
         continue;
       llvm.RunFunctionPassManager(passes, each);
       grown = true;
@@ -126,9 +126,9 @@ static bool write_module(void *module, kiln_error **error) {
 }
 
 static void shrink(const char *path) {
-  buffer whole = {0};
-  kiln_error *error = NULL;
-  void *context = llvm.ContextCreate(), *module = NULL;
+  buffer whole = {};
+  kiln_error *error = nullptr;
+  void *context = llvm.ContextCreate(), *module = nullptr;
   library.written = false;
   if (file_read(path, FILE_SIZE_LIMIT, &whole, &error) &&
       !llvm.GetBitcodeModuleInContext2(

@@ -36,7 +36,7 @@ static void origin_codec(codec *io, origin *value) {
 }
 
 bool prelude_has_key(const unit *source, const digest *key) {
-  strings options = {0};
+  strings options = {};
   digest own;
   return prelude_key_of(source, &options, &own) && digest_equal(&own, key);
 }
@@ -44,14 +44,14 @@ bool prelude_has_key(const unit *source, const digest *key) {
 static held_prelude *find_held(const digest *key) {
   for (size_t i = 0; i < HELD_LIMIT; i++)
     if (held[i].file && digest_equal(&held[i].key, key)) return &held[i];
-  return NULL;
+  return nullptr;
 }
 
 static void drop(held_prelude *slot) {
   if (!slot) return;
   if (slot->file) unlink(slot->file);
   arena_free(&slot->memory);
-  *slot = (held_prelude){0};
+  *slot = (held_prelude){};
 }
 
 static void hold(const digest *key, bytes stored) {
@@ -68,15 +68,15 @@ static void hold(const digest *key, bytes stored) {
   slot->key = *key;
   slot->file = arena_format(&slot->memory, NEW_FILE "-%s", name.text);
   codec io = codec_reader(described, &slot->memory);
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   if (codec_finished(&whole)) origin_codec(&io, &slot->from);
   if (!codec_finished(&io) || !file_write(slot->file, precompiled, &error)) drop(slot);
   kiln_error_clear(&error);
 }
 
 static macro_use macros_in(job *request, inputs read) {
-  buffer all = {0};
-  kiln_error *error = NULL;
+  buffer all = {};
+  kiln_error *error = nullptr;
   char real[PATH_MAX];
   EACH(each, read) {
     if (each->kind != INPUT_FILE || !job_real_path(request, each->path, real)) continue;
@@ -101,18 +101,18 @@ static bool precompile(const unit *source, strings options, origin *from) {
                   KILN_LIST("-cuid=kiln", "-Xclang", "-emit-pch", "-fpch-instantiate-templates",
                             "-Xclang", "-fmodules-embed-all-files", "-Xclang",
                             "-fno-pch-timestamp"));
-  output out = {0};
+  output out = {};
   watch making;
   file_texts texts;
   watch_begin(&making, request);
   file_view_divert_output(NEW_FILE);
   compile_hip(&blank, &out);
-  file_view_divert_output(NULL);
+  file_view_divert_output(nullptr);
   const char *unkeepable = watch_end(&from->read, &texts);
   // A warning here would be missing from the compiles that use the prelude.
   const bool quiet = !strstr(diagnostics_finish(request, &out.log), ": warning: ");
   output_free(&out);
-  from->macros = source->standard ? macros_in(request, from->read) : (macro_use){0};
+  from->macros = source->standard ? macros_in(request, from->read) : (macro_use){};
   return !*unkeepable && quiet && !request->memory.failed;
 }
 
@@ -124,11 +124,11 @@ static void keep_functions_unread(buffer *precompiled) {
 }
 
 void prelude_make_and_send(const unit *source) {
-  strings options = {0};
+  strings options = {};
   digest key;
-  origin from = {0};
-  buffer described = {0}, precompiled = {0}, stored = {0};
-  kiln_error *error = NULL;
+  origin from = {};
+  buffer described = {}, precompiled = {}, stored = {};
+  kiln_error *error = nullptr;
   const bool made = prelude_key_of(source, &options, &key) && precompile(source, options, &from) &&
                     file_read(NEW_FILE, FILE_SIZE_LIMIT, &precompiled, &error) &&
                     text_starts(buffer_text(&precompiled), "CPCH");
@@ -142,7 +142,7 @@ void prelude_make_and_send(const unit *source) {
     hold(&key, buffer_bytes(&stored));
     link_send(MESSAGE_PRELUDE, buffer_bytes(&stored));
   } else {
-    link_send(MESSAGE_NO_PRELUDE, (bytes){0});
+    link_send(MESSAGE_NO_PRELUDE, (bytes){});
   }
   kiln_error_clear(&error);
   buffer_free(&described);
@@ -151,7 +151,7 @@ void prelude_make_and_send(const unit *source) {
 }
 
 static held_prelude *ask_library(const unit *source, message_kind question, const digest *key) {
-  arena incoming = {0};
+  arena incoming = {};
   bytes body;
   drop(find_held(key));
   link_send(question, digest_bytes(key));
@@ -170,19 +170,19 @@ static const held_prelude *find_fresh(const unit *source, const digest *key) {
   static const message_kind questions[] = {MESSAGE_WANT_PRELUDE, MESSAGE_STALE_PRELUDE};
   const held_prelude *found = find_held(key);
   for (size_t asked = 0;; asked++) {
-    if (found && !prelude_suits(source, &found->from.macros, found->from.read)) return NULL;
+    if (found && !prelude_suits(source, &found->from.macros, found->from.read)) return nullptr;
     if (found && watch_adopt(found->from.read)) return found;
     if (asked == COUNT_OF(questions) || !(found = ask_library(source, questions[asked], key)))
-      return NULL;
+      return nullptr;
   }
 }
 
 bool prelude_apply(unit *source) {
   arena *memory = &source->request->memory;
-  strings options = {0}, own = {0};
+  strings options = {}, own = {};
   digest key;
   if (!prelude_key_of(source, &options, &key) ||
-      (!source->standard && !prelude_suits(source, macro_use_of_builtin_header(), (inputs){0})))
+      (!source->standard && !prelude_suits(source, macro_use_of_builtin_header(), (inputs){})))
     return false;
   const held_prelude *found = find_fresh(source, &key);
   if (!found) return false;

@@ -8,11 +8,11 @@ enum { PRELUDE_FORMAT = 3 };
 // Options that are known to act the same on a precompiled header as on its text. At -O0 a prelude
 // reorders functions; the other exceptions make or read further files, or look at every header.
 static const char *const safe_prefixes[] = {
-    "--offload-arch=", "-O", "-std=", "-W", "-w", "-f", "-m", "-R", NULL};
+    "--offload-arch=", "-O", "-std=", "-W", "-w", "-f", "-m", "-R", nullptr};
 static const char *const unsafe_prefixes[] = {
     "-O0",        "-Wp,",   "-Wsystem-headers", "-fmodule",   "-fpch",
-    "-fsanitize", "-ftime", "-fprofile",        "-fcoverage", NULL};
-static const char *const search_prefixes[] = {"-I", "-isystem", "-iquote", "-idirafter", NULL};
+    "-fsanitize", "-ftime", "-fprofile",        "-fcoverage", nullptr};
+static const char *const search_prefixes[] = {"-I", "-isystem", "-iquote", "-idirafter", nullptr};
 
 static bool is_macro_option(const char *option) {
   return text_starts_any(option, KILN_LIST("-D", "-U"));
@@ -27,7 +27,7 @@ static bool is_named_in_macros(strings options, const char *name) {
 
 // The -D and -U options that HIPRTC's header can see: by their names, or through each other.
 static strings macros_seen_by_builtin_header(const unit *source) {
-  strings seen = {0};
+  strings seen = {};
   for (size_t before = SIZE_MAX; before != seen.count;) {
     before = seen.count;
     EACH(option, source->options)
@@ -41,7 +41,7 @@ static strings macros_seen_by_builtin_header(const unit *source) {
 
 static bool select_options(const unit *source, strings *selected) {
   arena *memory = &source->request->memory;
-  const strings seen = source->standard ? (strings){0} : macros_seen_by_builtin_header(source);
+  const strings seen = source->standard ? (strings){} : macros_seen_by_builtin_header(source);
   EACH_LISTED(option, source->options.items) {
     if (text_equal(*option, "-include") && option[1]) {
       option++; // that file is read after the prelude
@@ -73,7 +73,7 @@ bool prelude_key_of(const unit *source, strings *options, digest *key) {
     if (strstr(*variable, "_APPEND=")) return false;
   if (source->standard) *options = unit_dialect_options(source);
   if (!select_options(source, options)) return false;
-  buffer described = {0};
+  buffer described = {};
   codec io = codec_writer(&described);
   codec_number(&io, PRELUDE_FORMAT);
   codec_number(&io, JOB_MEANING);

@@ -8,13 +8,13 @@ enum { WARP_SIZE = 32, LARGEST_BLOCK = 1024, WORD_SIZE = 4, POINTER_SIZE = 8 };
 
 static uint32_t number_after(const char *text, const char *label, uint32_t otherwise) {
   const char *found = strstr(text, label);
-  return found ? (uint32_t)strtoul(found + strlen(label), NULL, 10) : otherwise;
+  return found ? (uint32_t)strtoul(found + strlen(label), nullptr, 10) : otherwise;
 }
 
 static uint32_t number_before(const char *text, const char *label) {
   const char *start = strstr(text, label);
   while (start && start > text && start[-1] >= '0' && start[-1] <= '9') start--;
-  return start ? (uint32_t)strtoul(start, NULL, 10) : 0;
+  return start ? (uint32_t)strtoul(start, nullptr, 10) : 0;
 }
 
 static const char *up_to(arena *memory, const char *text, const char *end) {
@@ -24,10 +24,10 @@ static const char *up_to(arena *memory, const char *text, const char *end) {
 
 // As in ".param .u64 .ptr .align 1 k_param_1" or ".param .align 8 .b8 k_param_2[16]".
 static kiln_argument read_parameter(const char *text, uint32_t *offset) {
-  const bool aggregate = strchr(text, '[') != NULL;
+  const bool aggregate = strchr(text, '[') != nullptr;
   const uint32_t size =
       aggregate ? number_after(text, "[", 0)
-                : (uint32_t)strtoul(text + strcspn(text, "0123456789"), NULL, 10) / CHAR_BIT;
+                : (uint32_t)strtoul(text + strcspn(text, "0123456789"), nullptr, 10) / CHAR_BIT;
   const uint32_t alignment = aggregate ? number_after(text, ".align ", 1) : size;
   const uint32_t start = alignment ? (*offset + alignment - 1) / alignment * alignment : *offset;
   *offset = start + size;
@@ -56,7 +56,7 @@ static void read_resources(arena *memory, const char *log, kiln_metadata *kernel
 
 // `heading` runs from the kernel's name to its body.
 static kiln_metadata read_kernel(arena *memory, const char *heading, const char *log) {
-  VECTOR(kiln_argument) args = {0};
+  VECTOR(kiln_argument) args = {};
   uint32_t offset = 0;
   const strings lines = strings_split(memory, heading, "\n");
   EACH(line, lines)

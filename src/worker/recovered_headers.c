@@ -4,7 +4,12 @@
 
 #define LICENCE "/*\nCopyright"
 
-extern const char embedded_runtime_macros_h[], embedded_host_api_h[];
+static const char runtime_macros_header[] = {
+#embed "headers/runtime_macros.h" suffix(, 0)
+};
+static const char host_api_header[] = {
+#embed "headers/host_api.h" suffix(, 0)
+};
 
 // Where the parts of the preprocessed text start, in order.
 enum { INTERNALS, STAND_IN_STD, VECTORS, INDICES, BFLOAT16, MACROS, MORE_STD, FILES, PART_COUNT };
@@ -39,7 +44,7 @@ static const char *const within_runtime[] = {"channel_descriptor.h",
                                              "surface_types.h",
                                              "texture_types.h",
                                              "amd_detail/amd_hip_vector_types.h",
-                                             NULL};
+                                             nullptr};
 
 static const char *find(const char *from, const char *end, const char *text) {
   return memmem(from, (size_t)(end - from), text, strlen(text));
@@ -51,7 +56,7 @@ static bool find_parts(const char **starts) {
   const char *at = rocm.builtin_header.data;
   for (int i = 0; at && i < PART_COUNT; i++)
     at = starts[i] = find(at, header_end(), part_starts[i]);
-  return at != NULL;
+  return at != nullptr;
 }
 
 bool recovered_headers_exist(void) {
@@ -59,7 +64,7 @@ bool recovered_headers_exist(void) {
   static bool looked;
   if (!looked) find_parts(starts);
   looked = true;
-  return starts[FILES] != NULL;
+  return starts[FILES] != nullptr;
 }
 
 static void add_part(buffer *out, const char *const *starts, int part) {
@@ -103,17 +108,17 @@ static void start_runtime(buffer *out, const char *const *starts) {
     buffer_format(out, "#include <%s>\n", *name);
   // The built-in header ends with the matching pop.
   buffer_add_text(out, "#pragma clang diagnostic push\n");
-  buffer_add_text(out, embedded_runtime_macros_h);
+  buffer_add_text(out, runtime_macros_header);
   add_part(out, starts, INTERNALS);
   add_part(out, starts, MACROS);
   add_for_host_too(out, starts, VECTORS);
   add_part(out, starts, INDICES);
-  buffer_add_text(out, embedded_host_api_h);
+  buffer_add_text(out, host_api_header);
 }
 
 // Frees `text`.
 static void write_header(const char *folder, const char *name, buffer *text, kiln_error **error) {
-  arena memory = {0};
+  arena memory = {};
   const char *path = arena_format(&memory, "%s/hip/%s", folder, name);
   // The name keeps clang from taking files of equal content for one.
   const char *whole = arena_format(
@@ -128,7 +133,7 @@ static void write_header(const char *folder, const char *name, buffer *text, kil
 }
 
 static void write_version(const char *folder, kiln_error **error) {
-  arena memory = {0};
+  arena memory = {};
   const char *text = arena_format(
       &memory,
       "#pragma once\n#ifndef HIP_VERSION_MAJOR\n#define HIP_VERSION_MAJOR %u\n"
@@ -142,7 +147,7 @@ static void write_version(const char *folder, kiln_error **error) {
 bool recovered_headers_write(const char *folder, kiln_error **error) {
   const char *starts[PART_COUNT];
   if (!find_parts(starts)) return true;
-  buffer runtime = {0}, bfloat16 = {0}, optional_texts[COUNT_OF(optional)] = {0};
+  buffer runtime = {}, bfloat16 = {}, optional_texts[COUNT_OF(optional)] = {};
   start_runtime(&runtime, starts);
   sort_files(starts[FILES], &runtime, optional_texts);
   const char *const bfloat16_bounds[] = {starts[BFLOAT16],
@@ -152,7 +157,7 @@ bool recovered_headers_write(const char *folder, kiln_error **error) {
   write_header(folder, "hip_bfloat16.h", &bfloat16, error);
   for (size_t i = 0; i < COUNT_OF(optional); i++)
     write_header(folder, optional[i].name, &optional_texts[i], error);
-  EACH_LISTED(name, within_runtime) write_header(folder, *name, &(buffer){0}, error);
+  EACH_LISTED(name, within_runtime) write_header(folder, *name, &(buffer){}, error);
   write_version(folder, error);
   return !*error;
 }

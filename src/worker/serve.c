@@ -8,7 +8,7 @@
 #include "worker/link.h"
 
 static void send_failure(kiln_error **error) {
-  buffer out = {0};
+  buffer out = {};
   failure_write(&out, *error);
   link_send_buffer(MESSAGE_FAILED, &out);
   kiln_error_clear(error);
@@ -20,9 +20,9 @@ static void answer_identify(const toolchain *tools, kiln_error **error) {
 }
 
 static void answer_compile(job *request, bool use_prelude, kiln_error **error) {
-  result made = {0};
+  result made = {};
   if (!compile_job(request, use_prelude, &made, error)) return;
-  buffer out = {0};
+  buffer out = {};
   codec io = codec_writer(&out);
   result_codec(&io, &made);
   link_send_buffer(MESSAGE_RESULT, &out);
@@ -30,8 +30,8 @@ static void answer_compile(job *request, bool use_prelude, kiln_error **error) {
 
 static void answer_disassemble(bytes body, arena *memory, kiln_error **error) {
   codec io = codec_reader(body, memory);
-  targeted_code wanted = {0};
-  buffer text = {0};
+  targeted_code wanted = {};
+  buffer text = {};
   targeted_code_codec(&io, &wanted);
   if (disassemble(memory, wanted, &text, error)) link_send_buffer(MESSAGE_DISASSEMBLY, &text);
 }
@@ -63,20 +63,20 @@ static void answer(const toolchain *tools, message_kind kind, bytes body, job *r
 void serve(const char *hiprtc_path, const char *comgr_path) {
   static arena lasting;
   static greeting hello = {.version = PROTOCOL_VERSION};
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   if (!libraries_load(hiprtc_path, comgr_path, &lasting, &hello.tools, &error) ||
       !file_view_init(&error)) {
     send_failure(&error);
     return;
   }
-  buffer out = {0};
+  buffer out = {};
   codec io = codec_writer(&out);
   greeting_codec(&io, &hello);
   link_send_buffer(MESSAGE_HELLO, &out);
 
   for (;;) {
     // All that is made for a job lives in its arena.
-    job request = {0};
+    job request = {};
     bytes body;
     const message_kind kind = link_receive(&request.memory, &body);
     answer(&hello.tools, kind, body, &request, &error);

@@ -21,19 +21,19 @@ static const void *at_offset(bytes code, uint64_t offset) { return code.data + o
 static const Elf64_Shdr *section_at(bytes code, size_t index) {
   const Elf64_Ehdr *header = at_offset(code, 0);
   return index < header->e_shnum ? at_offset(code, header->e_shoff + index * sizeof(Elf64_Shdr))
-                                 : NULL;
+                                 : nullptr;
 }
 
 static const Elf64_Shdr *section_of_type(bytes code, uint32_t type) {
-  const Elf64_Shdr *section = NULL;
+  const Elf64_Shdr *section = nullptr;
   for (size_t i = 0; (section = section_at(code, i)) && section->sh_type != type;) i++;
   return section;
 }
 
 static symbol_table table_of_type(bytes code, uint32_t type) {
   const Elf64_Shdr *section = section_of_type(code, type);
-  const Elf64_Shdr *names = section ? section_at(code, section->sh_link) : NULL;
-  if (!names) return (symbol_table){0};
+  const Elf64_Shdr *names = section ? section_at(code, section->sh_link) : nullptr;
+  if (!names) return (symbol_table){};
   return (symbol_table){at_offset(code, section->sh_offset), section->sh_size / sizeof(Elf64_Sym),
                         at_offset(code, names->sh_offset)};
 }
@@ -47,11 +47,11 @@ static const char *relocation_target(bytes code, const Elf64_Rela *relocation) {
   const symbol_table dynamic = table_of_type(code, SHT_DYNSYM),
                      all = table_of_type(code, SHT_SYMTAB);
   const size_t index = ELF64_R_SYM(relocation->r_info);
-  if (index) return index < dynamic.count ? dynamic.names + dynamic.items[index].st_name : NULL;
+  if (index) return index < dynamic.count ? dynamic.names + dynamic.items[index].st_name : nullptr;
   EACH(symbol, all)
     if (is_function(symbol) && symbol->st_value == (uint64_t)relocation->r_addend)
       return all.names + symbol->st_name;
-  return NULL;
+  return nullptr;
 }
 
 static const char *pointee_at(bytes code, uint64_t address) {
@@ -60,7 +60,7 @@ static const char *pointee_at(bytes code, uint64_t address) {
     const Elf64_Rela *relocation = at_offset(code, section->sh_offset + offset);
     if (relocation->r_offset == address) return relocation_target(code, relocation);
   }
-  return NULL;
+  return nullptr;
 }
 
 const char *symbols_pointee(bytes code, const char *variable, uint64_t offset) {
@@ -68,7 +68,7 @@ const char *symbols_pointee(bytes code, const char *variable, uint64_t offset) {
   EACH(symbol, all)
     if (text_equal(all.names + symbol->st_name, variable))
       return pointee_at(code, symbol->st_value + offset);
-  return NULL;
+  return nullptr;
 }
 
 bool symbols_have_undefined(bytes code) {
@@ -100,9 +100,9 @@ static int by_address(const void *a, const void *b) {
 
 functions symbols_functions(arena *memory, bytes code) {
   const symbol_table all = table_of_type(code, SHT_SYMTAB);
-  functions found = {0};
+  functions found = {};
   EACH(symbol, all) {
-    const Elf64_Shdr *section = is_function(symbol) ? section_at(code, symbol->st_shndx) : NULL;
+    const Elf64_Shdr *section = is_function(symbol) ? section_at(code, symbol->st_shndx) : nullptr;
     if (!section) continue;
     const uint64_t start = symbol->st_value - section->sh_addr;
     PUSH(memory, found,
@@ -130,10 +130,10 @@ static const char *name_in_signature(arena *memory, const char *signature) {
 
 const char *symbols_source_name(arena *memory, const char *symbol) {
   static char *(*demangle)(const char *, char *, size_t *, int *);
-  void *library = demangle ? NULL : dlopen("libstdc++.so.6", RTLD_LAZY);
+  void *library = demangle ? nullptr : dlopen("libstdc++.so.6", RTLD_LAZY);
   if (library) *(void **)&demangle = dlsym(library, "__cxa_demangle");
   char *signature =
-      demangle && text_starts(symbol, "_Z") ? demangle(symbol, NULL, NULL, NULL) : NULL;
+      demangle && text_starts(symbol, "_Z") ? demangle(symbol, nullptr, nullptr, nullptr) : nullptr;
   const char *name = signature ? name_in_signature(memory, arena_text(memory, signature)) : symbol;
   free(signature);
   return name;

@@ -11,10 +11,10 @@ enum { VERSION_FILE_LIMIT = 1 << 20 };
 static const char *folder_of_match(arena *memory, const char *pattern) {
   glob_t found;
   char real[PATH_MAX];
-  if (glob(pattern, GLOB_BRACE, NULL, &found)) return NULL;
-  const bool resolved = realpath(path_folder(memory, found.gl_pathv[0]), real) != NULL;
+  if (glob(pattern, GLOB_BRACE, nullptr, &found)) return nullptr;
+  const bool resolved = realpath(path_folder(memory, found.gl_pathv[0]), real) != nullptr;
   globfree(&found);
-  return resolved ? arena_text(memory, real) : NULL;
+  return resolved ? arena_text(memory, real) : nullptr;
 }
 
 const char *system_headers_of_clang(arena *memory) {
@@ -22,7 +22,7 @@ const char *system_headers_of_clang(arena *memory) {
       arena_format(memory, "%s/{..,.}/llvm/lib/clang/*", rocm.folder),
       arena_format(memory, "%s/clang/%u*", rocm.folder, rocm.llvm_major),
       arena_format(memory, "{%s/..,/usr/lib}/llvm-%u/lib/clang/*", rocm.folder, rocm.llvm_major));
-  const char *folder = NULL;
+  const char *folder = nullptr;
   for (; *patterns && !folder; patterns++)
     folder = folder_of_match(memory, arena_format(memory, "%s/include/opencl-c-base.h", *patterns));
   return folder;
@@ -37,17 +37,17 @@ const char *system_headers_shared_with_libc(arena *memory) {
   const char *folder = path_join(memory, system_headers_prefix(memory), "include");
   // Before 2.6 COMgr does not derive that folder from its own place.
   return hip_is_at_least(5, 7) && file_exists(path_join(memory, folder, "features.h")) ? folder
-                                                                                       : NULL;
+                                                                                       : nullptr;
 }
 
 static unsigned defined_number(const char *text, const char *definition) {
   const char *found = strstr(text, definition);
-  return found ? (unsigned)strtoul(found + strlen(definition), NULL, 10) : 0;
+  return found ? (unsigned)strtoul(found + strlen(definition), nullptr, 10) : 0;
 }
 
 static bool is_another_version(const char *version_file) {
-  buffer text = {0};
-  kiln_error *error = NULL;
+  buffer text = {};
+  kiln_error *error = nullptr;
   file_read(version_file, VERSION_FILE_LIMIT, &text, &error);
   const unsigned major = defined_number(buffer_text(&text), "#define HIP_VERSION_MAJOR"),
                  minor = defined_number(buffer_text(&text), "#define HIP_VERSION_MINOR");

@@ -25,7 +25,7 @@ static const char called_by_name[] =
 
 static void add_parameters(unit *source) {
   arena *memory = &source->request->memory;
-  buffer header = {0};
+  buffer header = {};
   buffer_add_text(&header, compiler_is_nvrtc() ? nvrtc_hip_names : called_by_name);
   buffer_add_text(&header, "#line 1 \"" PARAMETERS_FILE_NAME "\"\n");
   EACH(macro, source->request->macros) {
@@ -44,7 +44,7 @@ static void add_parameters(unit *source) {
 static const char *write_main_file(const unit *source) {
   job *request = source->request;
   const char *name = request->source.name;
-  buffer text = {0};
+  buffer text = {};
   if (request->language == KILN_LANGUAGE_ASSEMBLY) {
     buffer_format(&text, ".include \"" SOURCE_ALIAS "%s\"\n", name);
   } else if (job_is_verbatim(request)) {
@@ -95,7 +95,7 @@ static void add_standard_options(const unit *source, strings *to) {
 }
 
 strings unit_dialect_options(const unit *source) {
-  strings options = {0};
+  strings options = {};
   if (source->standard) add_standard_options(source, &options);
   if (recovered_headers_exist() && !job_is_verbatim(source->request))
     strings_add_all(
@@ -155,7 +155,7 @@ void output_free(output *out) {
 }
 
 strings unit_all_options(const unit *source) {
-  strings all = {0};
+  strings all = {};
   strings_add_all(&source->request->memory, &all, source->own_options.items);
   strings_add_all(&source->request->memory, &all, source->options.items);
   return all;

@@ -55,13 +55,13 @@ bool watch_is_for_job(const char *path) {
 // The driver's probes that decide where system headers are sought: which include folders exist, and
 // which versions of GCC are installed.
 static bool shapes_search_path(const char *path, lookup_kind kind, bool exists) {
-  if (kind == LOOKUP_LIST) return strstr(path, "/gcc/") != NULL;
+  if (kind == LOOKUP_LIST) return strstr(path, "/gcc/") != nullptr;
   return !exists && strstr(path, "/include");
 }
 
 static bool read_content(sighting *seen, bytes *content) {
-  buffer text = {0};
-  kiln_error *error = NULL;
+  buffer text = {};
+  kiln_error *error = nullptr;
   const bool read = seen->input.kind == INPUT_LISTING
                         ? folder_list(seen->real, &text)
                         : file_read(seen->real, FILE_SIZE_LIMIT, &text, &error);
@@ -85,7 +85,7 @@ static void hash_content(sighting *seen) {
   const bool lasting = seen->input.kind == INPUT_FILE && !compiler_is_nvrtc() &&
                        !text_starts(seen->input.path, ALIAS_PREFIX) &&
                        stamp_is_settled(&seen->stamp);
-  sighting *known = NULL;
+  sighting *known = nullptr;
   if (lasting) HASH_FIND_STR(system_files.by_path, seen->real, known);
   if (known && stamp_equal(&known->stamp, &seen->stamp)) {
     seen->input.content = known->input.content;
@@ -104,11 +104,11 @@ static sighting *sight(const char *path, const char *real, const struct stat *st
   const bool is_file = status && S_ISREG(status->st_mode);
   if (status && !is_file && !S_ISDIR(status->st_mode)) {
     refuse_to_keep(path, "is not a regular file");
-    return NULL;
+    return nullptr;
   }
   sighting *seen =
-      status && !is_file && kind == LOOKUP_STATUS ? NULL : arena_alloc(memory, sizeof *seen);
-  if (!seen) return NULL;
+      status && !is_file && kind == LOOKUP_STATUS ? nullptr : arena_alloc(memory, sizeof *seen);
+  if (!seen) return nullptr;
   seen->input = (input){arena_text(memory, path), !status               ? INPUT_ABSENT
                                                   : is_file             ? INPUT_FILE
                                                   : kind == LOOKUP_LIST ? INPUT_LISTING
@@ -120,7 +120,7 @@ static sighting *sight(const char *path, const char *real, const struct stat *st
 }
 
 static sighting *find(const char *path) {
-  sighting *seen = NULL;
+  sighting *seen = nullptr;
   HASH_FIND_STR(current->seen, path, seen);
   return seen;
 }
@@ -146,21 +146,21 @@ void watch_lookup(const char *path, const char *real, lookup_kind kind) {
   struct stat status;
   const bool exists = real && file_status(real, &status);
   if (!matters && !shapes_search_path(path, kind, exists)) return;
-  if (!(seen = sight(path, real, exists ? &status : NULL, kind))) return;
+  if (!(seen = sight(path, real, exists ? &status : nullptr, kind))) return;
   seen->driver_only = !matters;
   record(seen);
 }
 
 bool watch_adopt(inputs needed) {
-  VECTOR(sighting *) added = {0};
+  VECTOR(sighting *) added = {};
   EACH(each, needed) {
     char real[PATH_MAX];
     struct stat status;
     sighting *seen = find(each->path);
     if (!seen) {
       const bool placed = job_real_path(current->request, each->path, real);
-      seen = sight(each->path, placed ? real : NULL,
-                   placed && file_status(real, &status) ? &status : NULL,
+      seen = sight(each->path, placed ? real : nullptr,
+                   placed && file_status(real, &status) ? &status : nullptr,
                    each->kind == INPUT_LISTING ? LOOKUP_LIST : LOOKUP_OPEN);
       PUSH(&current->request->memory, added, seen);
     }
@@ -199,8 +199,8 @@ static int by_path(const sighting *a, const sighting *b) {
 const char *watch_end(inputs *found, file_texts *texts) {
   watch *ended = current;
   arena *memory = &ended->request->memory;
-  *found = (inputs){0};
-  *texts = (file_texts){0};
+  *found = (inputs){};
+  *texts = (file_texts){};
   HASH_SORT(ended->seen, by_path);
   file_stamp *stamps = arena_alloc(memory, HASH_COUNT(ended->seen) * sizeof *stamps);
   for (sighting *seen = ended->seen; seen && stamps; seen = seen->hh.next) {
@@ -212,7 +212,7 @@ const char *watch_end(inputs *found, file_texts *texts) {
     }
     PUSH(memory, *found, seen->input);
     PUSH(memory, *texts,
-         input_is_users(&seen->input) || compiler_is_nvrtc() ? seen->text : (bytes){0});
+         input_is_users(&seen->input) || compiler_is_nvrtc() ? seen->text : (bytes){});
   }
   HASH_CLEAR(hh, ended->seen);
   current = ended->outer;

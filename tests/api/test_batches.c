@@ -25,7 +25,7 @@ static kiln_counts prewarm(const char *source, const char *types, const char *sc
           "    entry: \"k<{T}, {N}>\"\n    params: {T: [%s], N: [1, 2, 3, 4, 5, 6], SCALE: [%s]}\n",
           types, scales));
   failures = "";
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   const kiln_counts counts =
       kiln_prewarm(reopen(KILN_OPTIONS(.manifest = "kernels.yaml", .workers = workers)),
                    KILN_PREWARM(.on_progress = note_failure), &error);
@@ -41,12 +41,12 @@ static const kiln_code *instance(const char *type, int n) {
 START_TEST(each_instance_is_an_entry_that_a_lone_request_hits) {
   ck_assert_uint_eq(prewarm(KERNEL("", STORE), "int", "0, 16", 2).compiled, 12);
   ck_assert_int_eq(query_cache(UNITS), 4);
-  reopen(NULL);
+  reopen(nullptr);
   const kiln_code *batched = instance("int", 3);
   ck_assert_int_eq(batched->origin, KILN_ORIGIN_DISK);
   ck_assert_uint_eq(batched->kernel_count, 2);
   ck_assert_str_eq(batched->entries[0]->symbol, "_Z1kIiLi3EEvPT_");
-  char *listing = kiln_disassemble(handle(), batched, NULL);
+  char *listing = kiln_disassemble(handle(), batched, nullptr);
   assert_contains(listing, "0x1234503");
   assert_lacks(listing, "0x1234502");
   free(listing);
@@ -134,14 +134,14 @@ static bool stop(void *user, const kiln_progress *progress) {
 
 START_TEST(stopping_ends_batches_under_way) {
   write_file("k.hip", format("%s\ntemplate <int N> __global__ void t() {}",
-                             read_file(INPUT("endless.hip"), NULL)));
+                             read_file(INPUT("endless.hip"), nullptr)));
   write_file("kernels.yaml", "targets: gfx90a\nkernels:\n  t: {source: k.hip, batch: 2, entry: "
                              "\"t<{N}>\", params: {N: [1, 2, 3, 4, 5]}}");
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   kiln_prewarm(reopen(KILN_OPTIONS(.manifest = "kernels.yaml", .workers = 1)),
                KILN_PREWARM(.on_progress = stop), &error);
   assert_error(&error, KILN_ERROR_CANCELLED, "stopped");
-  reopen(NULL);
+  reopen(nullptr);
   assert_no_worker_or_file_left();
 }
 END_TEST

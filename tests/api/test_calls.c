@@ -12,7 +12,7 @@ START_TEST(code_comes_from_the_compiler_then_memory_then_disk) {
   const kiln_code *first = compiled(&request);
   ck_assert_int_eq(first->origin, KILN_ORIGIN_COMPILED);
   ck_assert_int_eq(compiled(&request)->origin, KILN_ORIGIN_MEMORY);
-  reopen(NULL);
+  reopen(nullptr);
   const kiln_code *later = compiled(&request);
   ck_assert_int_eq(later->origin, KILN_ORIGIN_DISK);
   ck_assert(same_bytes(first, later));
@@ -23,14 +23,14 @@ END_TEST
 
 START_TEST(once_an_error_is_set_calls_do_nothing) {
   const kiln_request request = storing(1000);
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   kiln *k = kiln_open(KILN_OPTIONS(.manifest = "missing.yaml"), &error);
   ck_assert(!k && !kiln_compile(k, &request, &error) && !kiln_compile(handle(), &request, &error));
-  ck_assert(!kiln_find(handle(), "0", &error) && !kiln_prewarm(handle(), NULL, &error).total);
+  ck_assert(!kiln_find(handle(), "0", &error) && !kiln_prewarm(handle(), nullptr, &error).total);
   assert_error(&error, KILN_ERROR_INPUT, "cannot read missing.yaml");
   ck_assert_uint_eq(stats().workers_started, 0);
-  ck_assert_ptr_null(kiln_compile(handle(), NULL, NULL));
-  ck_assert_ptr_null(kiln_compile(NULL, &request, &error));
+  ck_assert_ptr_null(kiln_compile(handle(), nullptr, nullptr));
+  ck_assert_ptr_null(kiln_compile(nullptr, &request, &error));
   assert_error(&error, KILN_ERROR_INPUT, "handle is NULL");
 }
 END_TEST
@@ -40,7 +40,7 @@ START_TEST(structs_may_be_older_or_newer) {
     kiln_request known;
     long added;
   } newer = {storing(1000), 0};
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   newer.known.wave = 99;
   newer.known.struct_size = offsetof(kiln_request, wave);
   ck_assert(code_has_constant(compiled(&newer.known), 1000));
@@ -56,14 +56,14 @@ END_TEST
 START_TEST(a_task_does_not_block_and_can_be_cancelled) {
   reopen(KILN_OPTIONS(.workers = 2));
   kiln_task *endless = kiln_compile_async(
-      handle(), KILN_REQUEST(.file = INPUT("endless.hip"), .target = "gfx90a"), NULL);
+      handle(), KILN_REQUEST(.file = INPUT("endless.hip"), .target = "gfx90a"), nullptr);
   kiln_request request = storing(1000);
-  kiln_task *quick = kiln_compile_async(handle(), &request, NULL);
+  kiln_task *quick = kiln_compile_async(handle(), &request, nullptr);
   *(char *)request.text = '\0';
   while (!kiln_task_done(quick)) usleep(1000);
   ck_assert(!kiln_task_done(endless));
   kiln_task_cancel(endless);
-  const kiln_code *code = kiln_task_wait(quick, NULL);
+  const kiln_code *code = kiln_task_wait(quick, nullptr);
   ck_assert(code_has_constant(code, 1000));
   kiln_code_free(code);
 }
@@ -72,10 +72,10 @@ END_TEST
 START_TEST(closing_stops_a_forgotten_task) {
   static kiln_task *volatile forgotten;
   forgotten = kiln_compile_async(
-      handle(), KILN_REQUEST(.file = INPUT("endless.hip"), .target = "gfx90a"), NULL);
+      handle(), KILN_REQUEST(.file = INPUT("endless.hip"), .target = "gfx90a"), nullptr);
   wait_for_worker();
   ck_assert(!kiln_task_done(forgotten));
-  reopen(NULL);
+  reopen(nullptr);
   assert_no_worker_or_file_left();
 }
 END_TEST
@@ -85,7 +85,7 @@ START_TEST(many_requests_fail_one_by_one) {
                              storing(1004)};
   kiln_result results[LENGTH(requests)];
   requests[1].text = "broken";
-  requests[2].target = NULL;
+  requests[2].target = nullptr;
   ck_assert_uint_eq(kiln_compile_many(handle(), requests, LENGTH(requests), results), 2);
   assert_error(&results[1].error, KILN_ERROR_COMPILE, "source.hip:1");
   assert_error(&results[2].error, KILN_ERROR_INPUT, "needs a target");
@@ -102,11 +102,11 @@ static void *request_all(void *user) {
   for (size_t i = *right, left = REQUESTS_EACH; left--; i++) {
     const unsigned value = 1000 + (unsigned)i % VARIANTS;
     const kiln_request request = storing(value);
-    const kiln_code *code = kiln_compile(handle(), &request, NULL);
+    const kiln_code *code = kiln_compile(handle(), &request, nullptr);
     *right += code && code_has_constant(code, value);
     kiln_code_free(code);
   }
-  return NULL;
+  return nullptr;
 }
 
 START_TEST(threads_share_a_handle_and_compile_each_key_once) {
@@ -115,10 +115,10 @@ START_TEST(threads_share_a_handle_and_compile_each_key_once) {
   reopen(KILN_OPTIONS(.workers = 3, .memory_limit = 40000));
   for (size_t i = 0; i < THREADS; i++) {
     right[i] = i;
-    ck_assert_int_eq(pthread_create(&threads[i], NULL, request_all, &right[i]), 0);
+    ck_assert_int_eq(pthread_create(&threads[i], nullptr, request_all, &right[i]), 0);
   }
   for (size_t i = 0; i < THREADS; i++) {
-    pthread_join(threads[i], NULL);
+    pthread_join(threads[i], nullptr);
     ck_assert_uint_eq(right[i], i + REQUESTS_EACH);
   }
   ck_assert_uint_eq(stats().compiles, VARIANTS);
@@ -140,7 +140,7 @@ static bool stop_after_two(void *user, const kiln_progress *progress) {
 }
 
 START_TEST(a_stopped_prewarm_resumes) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   reopen(KILN_OPTIONS(.manifest = BUNDLED_MANIFEST));
   kiln_prewarm(handle(), KILN_PREWARM(.on_progress = stop_after_two), &error);
   assert_error(&error, KILN_ERROR_CANCELLED, "stopped");
@@ -148,7 +148,7 @@ START_TEST(a_stopped_prewarm_resumes) {
   const kiln_counts dry = kiln_prewarm(handle(), KILN_PREWARM(.dry_run = true), &error);
   ck_assert(stored >= 2 && dry.cached == stored && dry.missing == dry.total - stored &&
             !dry.compiled);
-  const kiln_counts rest = kiln_prewarm(handle(), NULL, &error);
+  const kiln_counts rest = kiln_prewarm(handle(), nullptr, &error);
   assert_no_error(error);
   ck_assert(rest.total >= 100 && rest.compiled == dry.missing && rest.cached == stored &&
             !rest.failed);

@@ -15,7 +15,7 @@ static const kiln_header files[] = {
     {"src/v.s", ".set VALUE, 1000\n"},
     {"inc/deep/a.h", "#include \"../value.h\"\n"},
     {"inc/value.h", value},
-    {NULL}};
+    {nullptr}};
 
 static const kiln_request requests[] = {{sizeof(kiln_request), .kernel = "k"},
                                         {sizeof(kiln_request), .kernel = "fill"},
@@ -56,7 +56,7 @@ START_TEST(they_compile_to_what_the_files_did_and_hit_their_pack) {
 END_TEST
 
 START_TEST(mistakes_are_named) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   write_file("on_disk.hip", STORE_VALUE);
   reopen(KILN_OPTIONS(.files = files));
   assert_contains(REFUSED(KILN_ERROR_INPUT, .file = "on_disk.hip"),

@@ -15,7 +15,7 @@ START_TEST(both_sides_of_a_fork_hit_and_compile) {
     kiln_close(handle());
     _exit(0);
   }
-  ck_assert_int_eq(wait_for_program(child, NULL), 0);
+  ck_assert_int_eq(wait_for_program(child, nullptr), 0);
   assert_next_request_works(3000);
   ck_assert_uint_eq(stats().disk_hits, 1);
 }
@@ -23,27 +23,29 @@ END_TEST
 
 static bool open_and_read(kiln *unused) {
   (void)unused;
-  kiln *k = kiln_open(NULL, NULL);
-  const bool read = kiln_get_stats(k, &(kiln_stats){.struct_size = sizeof(kiln_stats)}, NULL);
+  kiln *k = kiln_open(nullptr, nullptr);
+  const bool read = kiln_get_stats(k, &(kiln_stats){.struct_size = sizeof(kiln_stats)}, nullptr);
   kiln_close(k);
   return read;
 }
 
-static bool write_a_pack(kiln *k) { return kiln_export(k, NULL, "written.pack", true, NULL) == 1; }
+static bool write_a_pack(kiln *k) {
+  return kiln_export(k, nullptr, "written.pack", true, nullptr) == 1;
+}
 
 static bool import_a_pack(kiln *k) {
-  kiln_error *error = NULL;
-  kiln_import(k, KILN_LIST("given.pack"), NULL, &error);
+  kiln_error *error = nullptr;
+  kiln_import(k, KILN_LIST("given.pack"), nullptr, &error);
   return !error;
 }
 
 static bool replay_a_pack(kiln *k) {
   const kiln_prewarm_options options = {sizeof options};
-  return kiln_replay(k, NULL, "given.pack", &options, NULL).cached == 1;
+  return kiln_replay(k, nullptr, "given.pack", &options, nullptr).cached == 1;
 }
 
 static bool repair(kiln *k) {
-  return kiln_verify(k, &(kiln_verify_options){sizeof(kiln_verify_options), true}, NULL).entries;
+  return kiln_verify(k, &(kiln_verify_options){sizeof(kiln_verify_options), true}, nullptr).entries;
 }
 
 static bool (*const activities[])(kiln *k) = {open_and_read, write_a_pack, import_a_pack,
@@ -59,26 +61,26 @@ typedef struct background {
 static void *repeat(void *user) {
   background *self = user;
   while (!self->stop) self->failed |= !self->activity(self->k);
-  return NULL;
+  return nullptr;
 }
 
 START_TEST(a_child_finds_nothing_locked) {
   COMPILED(.text = "s_endpgm\n", .language = KILN_LANGUAGE_ASSEMBLY);
   background other = {activities[_i], handle()};
   pthread_t thread;
-  ck_assert_uint_eq(kiln_export(other.k, NULL, "given.pack", true, NULL), 1);
-  ck_assert_int_eq(pthread_create(&thread, NULL, repeat, &other), 0);
+  ck_assert_uint_eq(kiln_export(other.k, nullptr, "given.pack", true, nullptr), 1);
+  ck_assert_int_eq(pthread_create(&thread, nullptr, repeat, &other), 0);
   for (int i = 0; i < 300; i++) {
     usleep(random_below(500));
     const pid_t child = fork();
     if (!child) {
       alarm(60);
-      _exit(!open_and_read(NULL) || !import_a_pack(other.k));
+      _exit(!open_and_read(nullptr) || !import_a_pack(other.k));
     }
-    ck_assert_int_eq(wait_for_program(child, NULL), 0);
+    ck_assert_int_eq(wait_for_program(child, nullptr), 0);
   }
   other.stop = true;
-  pthread_join(thread, NULL);
+  pthread_join(thread, nullptr);
   ck_assert(!other.failed);
 }
 END_TEST

@@ -44,7 +44,7 @@ START_TEST(recursion_fails_any_bound_on_scratch) {
   const kiln_metadata *kernel = COMPILED(.text = text)->kernels[0];
   // LLVM 15 sets aside a fixed stack instead.
   ck_assert(kernel->dynamic_stack || kernel->scratch > 4096);
-  reopen(NULL);
+  reopen(nullptr);
   assert_contains(REFUSED(KILN_ERROR_COMPILE, .text = text, .expect = KILN_LIST("scratch=4096")),
                   "scratch");
   ck_assert(
@@ -75,7 +75,7 @@ static const char claims[] =
     "16000)\n";
 
 START_TEST(occupancy_is_what_llvm_reports) {
-  const kiln_setup *setup = kiln_get_setup(handle(), NULL);
+  const kiln_setup *setup = kiln_get_setup(handle(), nullptr);
   const char *known = format("%s ", joined(setup->processors));
   // LLVM 15 counts blocks where it means waves, and has the register file of RDNA wrong.
   const bool trusted = *setup->hip_version != '5';
@@ -90,7 +90,7 @@ START_TEST(occupancy_is_what_llvm_reports) {
       const char *report = strstr(code->log, format("Name: %s ", kernel->name));
       ck_assert_msg(report, "%.500s", code->log);
       const unsigned theirs =
-          (unsigned)strtoul(strstr(report, "SIMD]: ") + strlen("SIMD]: "), NULL, 10);
+          (unsigned)strtoul(strstr(report, "SIMD]: ") + strlen("SIMD]: "), nullptr, 10);
       const unsigned ours = kiln_estimate_occupancy(code, kernel, 0).waves;
       ck_assert_msg(ours == theirs, "%s on %s: %u, not %u", kernel->name, targets[i], ours, theirs);
     }

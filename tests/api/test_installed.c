@@ -3,15 +3,19 @@
 
 #include <unistd.h>
 
+// Each is built in the oldest standard that the public header allows, and in the newest.
+#define IN_C(...)                                                                                  \
+  {KILN_C_COMPILER, "-std=c11", __VA_ARGS__}, { KILN_C_COMPILER, "-std=c23", __VA_ARGS__ }
+#define IN_CXX(...)                                                                                \
+  {KILN_CXX_COMPILER, "-std=c++17", __VA_ARGS__}, { KILN_CXX_COMPILER, "-std=c++23", __VA_ARGS__ }
+
 static const struct {
   const char *compiler, *standard, *source, *output;
-} programs[] = {{KILN_C_COMPILER, "-std=c11", SOURCE_PATH("examples/compile.c"),
-                 "scale<float>: _Z5scaleIfEvPT_i"},
-                {KILN_CXX_COMPILER, "-std=c++17", SOURCE_PATH("tests/api/from_cpp.cpp"),
-                 "_Z1kIiEvPT_\n1 failed\n"},
+} programs[] = {IN_C(SOURCE_PATH("examples/compile.c"), "scale<float>: _Z5scaleIfEvPT_i"),
+                IN_CXX(SOURCE_PATH("tests/api/from_cpp.cpp"), "_Z1kIiEvPT_\n1 failed\n"),
                 // The stand-in runs no kernel, so these show only that every call succeeded.
-                {KILN_C_COMPILER, "-std=c11", SOURCE_PATH("examples/launch.c"), "1 ... 4\n"},
-                {KILN_CXX_COMPILER, "-std=c++17", SOURCE_PATH("examples/launch.cpp"), "\n"}};
+                IN_C(SOURCE_PATH("examples/launch.c"), "1 ... 4\n"),
+                IN_CXX(SOURCE_PATH("examples/launch.cpp"), "\n")};
 
 static const char *output_of(outcome ran) {
   ck_assert_msg(ran.status == 0, "%.2000s", ran.err);
@@ -54,7 +58,8 @@ static const char *const shown[][2] = {
     {SOURCE_PATH("examples/compile.c"), SOURCE_PATH("docs/library.md")}};
 
 START_TEST(the_manual_shows_the_examples) {
-  assert_contains(read_file(shown[_i][1], NULL), strstr(read_file(shown[_i][0], NULL), "#include"));
+  assert_contains(read_file(shown[_i][1], nullptr),
+                  strstr(read_file(shown[_i][0], nullptr), "#include"));
 }
 END_TEST
 

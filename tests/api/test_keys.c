@@ -45,7 +45,7 @@ START_TEST(headers_count_by_content_and_by_absence) {
   write_value(_i, "second", 1000);
   assert_answer(request, HIT, 1000);
 
-  reopen(NULL);
+  reopen(nullptr);
   write_value(_i, "first", 3000);
   assert_answer(request, MISS, 3000);
   write_value(_i, "src", 4000);
@@ -58,7 +58,7 @@ START_TEST(a_moved_tree_hits_without_a_worker) {
   write_file("old/value.h", "#define VALUE 1000\n");
   assert_answer(KILN_REQUEST(.file = "old/src/k.hip"), MISS, 1000);
   ck_assert(rename("old", "new") == 0 && chdir("new/src") == 0);
-  reopen(NULL);
+  reopen(nullptr);
   assert_answer(KILN_REQUEST(.file = "k.hip"), HIT, 1000);
   ck_assert_uint_eq(stats().workers_started, 0);
 }
@@ -127,11 +127,11 @@ START_TEST(an_edit_during_the_compile_is_not_filed_under_the_old_content) {
   write_value(_i, "src", 1000);
   ck_assert_int_eq(mkfifo("pause", 0600), 0);
   kiln_task *task = kiln_compile_async(
-      handle(), KILN_REQUEST(.file = languages[_i].file, .target = "gfx90a"), NULL);
+      handle(), KILN_REQUEST(.file = languages[_i].file, .target = "gfx90a"), nullptr);
   FILE *pause = fopen("pause", "we");
   write_value(_i, "src", 2000);
   fclose(pause);
-  const kiln_code *code = kiln_task_wait(task, NULL);
+  const kiln_code *code = kiln_task_wait(task, nullptr);
   assert_contains(code->not_stored, "value.h changed during the compile");
   ck_assert_uint_eq(stats().entries, 0);
   kiln_code_free(code);

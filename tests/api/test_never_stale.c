@@ -67,7 +67,7 @@ static void edit(void) {
     tree = moved;
     break;
   case 7:
-    reopen(NULL);
+    reopen(nullptr);
     break;
   default:
     RUN("touch", path_in("second", "a.h"));
@@ -82,8 +82,8 @@ static bool ask_and_compare(kiln *uncached) {
       KILN_REQUEST(.file = path_in("src", languages[language].file), .target = "gfx90a",
                    .params = KILN_LIST(swapped ? "Q=5" : p, swapped ? p : "Q=5"),
                    .include = KILN_LIST(format("%s/first", tree), format("%s/second", tree)));
-  kiln_remove(uncached, KILN_FILTER(.target = "gfx90a"), NULL);
-  const kiln_code *expected = kiln_compile(uncached, request, NULL), *answer = compiled(request);
+  kiln_remove(uncached, KILN_FILTER(.target = "gfx90a"), nullptr);
+  const kiln_code *expected = kiln_compile(uncached, request, nullptr), *answer = compiled(request);
   ck_assert(expected && expected->origin == KILN_ORIGIN_COMPILED);
   ck_assert(same_bytes(expected, answer) && same_bytes(expected, compiled(request)));
   ck_assert_str_eq(expected->entry->key, answer->entry->key);
@@ -100,7 +100,7 @@ static void plant(int in_language) {
 }
 
 START_TEST(every_answer_is_that_of_an_uncached_compile) {
-  kiln *uncached = kiln_open(KILN_OPTIONS(.cache_dir = "emptied"), NULL);
+  kiln *uncached = kiln_open(KILN_OPTIONS(.cache_dir = "emptied"), nullptr);
   int hits = 0;
   plant(_i);
   for (int step = 0; step < STEPS; step++) {

@@ -36,12 +36,12 @@ static int run_many(int count, int keys) {
     if (compilers > most) most = compilers;
     for (; count && waitpid(-1, &status, WNOHANG) > 0; count--) ck_assert_int_eq(status, 0);
   }
-  assert_lacks(read_file("log", NULL), "warning");
+  assert_lacks(read_file("log", nullptr), "warning");
   return most;
 }
 
 static int count_cpus(void) {
-  const kiln_setup *setup = kiln_get_setup(handle(), NULL);
+  const kiln_setup *setup = kiln_get_setup(handle(), nullptr);
   const int cpus = (int)setup->workers;
   kiln_setup_free(setup);
   return cpus;
@@ -75,11 +75,11 @@ START_TEST(a_holder_delays_neither_other_keys_nor_anybody_once_it_is_killed_or_s
   ck_assert_int_eq(unlink("pause"), 0);
   write_file("pause", "");
   kiln_task *waiting = kiln_compile_async(reopen(KILN_OPTIONS(.workers = 2)),
-                                          KILN_REQUEST(.file = "k.s", .target = "gfx90a"), NULL);
+                                          KILN_REQUEST(.file = "k.s", .target = "gfx90a"), nullptr);
   COMPILED(.text = "s_endpgm\n", .name = "other.s");
   ck_assert(!kiln_task_done(waiting));
   kill(holder, interruptions[_i]);
-  const kiln_code *code = kiln_task_wait(waiting, NULL);
+  const kiln_code *code = kiln_task_wait(waiting, nullptr);
   ck_assert(code && code_has_constant(code, 1000));
   kiln_code_free(code);
   kill(holder, SIGKILL);
@@ -94,7 +94,7 @@ START_TEST(two_prewarms_share_the_work) {
                               _i ? 4 : 1));
   const pid_t first = start_tool(KILN_LIST(KILN_TOOL, "prewarm", "m.yaml")),
               second = start_tool(KILN_LIST(KILN_TOOL, "prewarm", "m.yaml"));
-  ck_assert(wait_for_program(first, NULL) == 0 && wait_for_program(second, NULL) == 0);
+  ck_assert(wait_for_program(first, nullptr) == 0 && wait_for_program(second, nullptr) == 0);
   ck_assert_uint_eq(count_misses(), 8);
 }
 END_TEST
@@ -113,11 +113,11 @@ static void *ask_for_all(void *user) {
         kiln_compile(self->k,
                      KILN_REQUEST(.text = "v_mov_b32 v0, VALUE\n", .name = "k.s",
                                   .target = "gfx90a", .params = KILN_LIST(param)),
-                     NULL);
+                     nullptr);
     self->wrong += !code || !code_has_constant(code, 1000 + (unsigned)i % 4);
     kiln_code_free(code);
   }
-  return NULL;
+  return nullptr;
 }
 
 static bool go_on(void *user, const kiln_entry *entry) {
@@ -126,10 +126,10 @@ static bool go_on(void *user, const kiln_entry *entry) {
 }
 
 static void maintain(void) {
-  kiln_error *error = NULL;
-  kiln_list(handle(), go_on, NULL, &error);
-  ck_assert_uint_eq(kiln_verify(handle(), NULL, &error).problems, 0);
-  kiln_prune(handle(), NULL, 1, &error);
+  kiln_error *error = nullptr;
+  kiln_list(handle(), go_on, nullptr, &error);
+  ck_assert_uint_eq(kiln_verify(handle(), nullptr, &error).problems, 0);
+  kiln_prune(handle(), nullptr, 1, &error);
   assert_no_error(error);
   stats();
   usleep(20000);
@@ -137,16 +137,16 @@ static void maintain(void) {
 
 // The second time, while another thread keeps emptying the cache.
 START_TEST(threads_of_two_handles_get_the_right_code) {
-  kiln *other = kiln_open(KILN_OPTIONS(.memory_limit = 20000), NULL);
+  kiln *other = kiln_open(KILN_OPTIONS(.memory_limit = 20000), nullptr);
   pthread_t threads[THREADS];
   asker askers[THREADS];
   for (int i = 0; i < THREADS; i++) {
     askers[i] = (asker){i % 2 ? other : handle(), 2000};
-    pthread_create(&threads[i], NULL, ask_for_all, &askers[i]);
+    pthread_create(&threads[i], nullptr, ask_for_all, &askers[i]);
   }
   for (int round = 0; _i && round < 20; round++) maintain();
   for (int i = 0; i < THREADS; i++) {
-    pthread_join(threads[i], NULL);
+    pthread_join(threads[i], nullptr);
     ck_assert_int_eq(askers[i].wrong, 0);
   }
   kiln_close(other);

@@ -9,16 +9,16 @@
 
 static const struct {
   const char *file, *options[3], *message;
-} deaths[] = {{INPUT("fatal.hip"), {NULL}, "LLVM ERROR: #pragma clang __debug llvm_fatal_error"},
+} deaths[] = {{INPUT("fatal.hip"), {nullptr}, "LLVM ERROR: #pragma clang __debug llvm_fatal_error"},
               {INPUT("varied.hip"), {"-mllvm", "-no-such-option"}, "-no-such-option"},
-              {"crash.hip", {NULL}, "ended by signal"}};
+              {"crash.hip", {nullptr}, "ended by signal"}};
 
 START_TEST(a_compilers_death_is_an_error_with_the_log) {
   write_file("crash.hip", "#pragma clang __debug crash\n");
   assert_contains(REFUSED(KILN_ERROR_CRASH, .file = deaths[_i].file, .options = deaths[_i].options),
                   deaths[_i].message);
   assert_next_request_works(1000);
-  reopen(NULL);
+  reopen(nullptr);
   assert_no_worker_or_file_left();
 }
 END_TEST
@@ -43,7 +43,7 @@ START_TEST(a_killed_worker_costs_only_time) {
   ck_assert_int_eq(kill(find_process(victims[_i]), SIGKILL), 0);
   assert_next_request_works(1002);
   ck_assert_uint_eq(stats().own_usage.faults[KILN_FAULT_WORKER_DIED], 1);
-  reopen(NULL);
+  reopen(nullptr);
   assert_no_worker_or_file_left();
 }
 END_TEST
@@ -58,7 +58,7 @@ START_TEST(a_compiler_that_grows_past_the_limit_is_an_error) {
                           .early_inline = KILN_INLINE_ALWAYS),
                   "more than its 600 MiB");
   assert_next_request_works(1000);
-  reopen(NULL);
+  reopen(nullptr);
   assert_no_worker_or_file_left();
 }
 END_TEST
@@ -71,7 +71,7 @@ START_TEST(faults_of_the_cache_cost_only_time) {
                {"rm -r cache", KILN_FAULT_DELETED_FILE}};
   for (unsigned i = 0; i < 2; i++) {
     assert_next_request_works(1000);
-    reopen(NULL);
+    reopen(nullptr);
     if (i) assert_next_request_works(1000);
     RUN("sh", "-c", harms[i].harm);
     assert_next_request_works(2000 + i);
@@ -79,14 +79,14 @@ START_TEST(faults_of_the_cache_cost_only_time) {
     ck_assert_uint_eq(stats().entries, 1);
   }
   assert_next_request_works(2002);
-  reopen(NULL);
+  reopen(nullptr);
   ck_assert_int_eq(
       query_cache("UPDATE blobs SET data = zeroblob(size); SELECT count(*) FROM preludes"), 1);
   assert_next_request_works(2001);
   assert_next_request_works(2002);
   ck_assert_uint_eq(stats().own_usage.misses[KILN_CAUSE_FAULT], 2);
-  reopen(NULL);
-  ck_assert_uint_eq(kiln_verify(handle(), NULL, NULL).problems, 0);
+  reopen(nullptr);
+  ck_assert_uint_eq(kiln_verify(handle(), nullptr, nullptr).problems, 0);
 }
 END_TEST
 
@@ -124,9 +124,9 @@ START_TEST(an_idle_worker_does_not_keep_a_program_whose_main_has_ended) {
   if (!child) {
     reopen(KILN_OPTIONS(.idle_seconds = 1e6));
     assert_next_request_works(1000);
-    pthread_exit(NULL);
+    pthread_exit(nullptr);
   }
-  ck_assert_int_eq(wait_for_program(child, NULL), 0);
+  ck_assert_int_eq(wait_for_program(child, nullptr), 0);
 }
 END_TEST
 
@@ -136,7 +136,7 @@ START_TEST(a_busy_worker_ends_with_a_killed_application) {
   wait_for_worker();
   sleep(1);
   kill(application, SIGKILL);
-  ck_assert_int_eq(wait_for_program(application, NULL), 128 + SIGKILL);
+  ck_assert_int_eq(wait_for_program(application, nullptr), 128 + SIGKILL);
   assert_no_worker_or_file_left();
 }
 END_TEST
@@ -152,17 +152,17 @@ START_TEST(the_application_sees_no_child_and_no_signal) {
   signal(SIGCHLD, count_signal);
   signal(SIGPIPE, count_signal);
   assert_next_request_works(1000);
-  ck_assert(waitpid(-1, NULL, WNOHANG | __WALL) == -1 && errno == ECHILD);
+  ck_assert(waitpid(-1, nullptr, WNOHANG | __WALL) == -1 && errno == ECHILD);
   REFUSED(KILN_ERROR_CRASH, .file = INPUT("fatal.hip"));
 
   // A signal that this thread blocks stays pending only if kiln's threads block it too.
   sigset_t user_signal;
   sigemptyset(&user_signal);
   sigaddset(&user_signal, SIGUSR1);
-  pthread_sigmask(SIG_BLOCK, &user_signal, NULL);
+  pthread_sigmask(SIG_BLOCK, &user_signal, nullptr);
   kill(getpid(), SIGUSR1);
-  reopen(NULL);
-  ck_assert_int_eq(sigwaitinfo(&user_signal, NULL), SIGUSR1);
+  reopen(nullptr);
+  ck_assert_int_eq(sigwaitinfo(&user_signal, nullptr), SIGUSR1);
   ck_assert_int_eq(signals_seen, 0);
 
   signal(SIGCHLD, SIG_IGN);
@@ -181,7 +181,7 @@ START_TEST(a_worker_holds_none_of_the_applications_descriptors_or_variables) {
   size_t size = 0;
   const char *variables = read_file(format("/proc/%d/environ", find_process("kiln-worker")), &size);
   ck_assert_ptr_null(memmem(variables, size, "LD_PRELOAD", 10));
-  const char *loaded = read_file("/proc/self/maps", NULL);
+  const char *loaded = read_file("/proc/self/maps", nullptr);
   assert_lacks(loaded, "libamd_comgr");
   assert_lacks(loaded, "libLLVM");
 }
@@ -200,7 +200,7 @@ START_TEST(an_exit_without_closing_leaves_the_cache_in_one_file) {
     assert_next_request_works(1000);
     exit(0);
   }
-  ck_assert_int_eq(wait_for_program(child, NULL), 0);
+  ck_assert_int_eq(wait_for_program(child, nullptr), 0);
   assert_lacks(RUN("ls", "cache").out, "-wal");
   ck_assert_int_eq(query_cache("SELECT count(*) FROM entries"), 1);
 }

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 START_TEST(the_first_error_stays_and_gains_context) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   error_set(&error, KILN_ERROR_COMPILE, "first %d", 1);
   error_set(&error, KILN_ERROR_INPUT, "second");
   error_set_log(&error, "log\n");
@@ -20,18 +20,18 @@ START_TEST(the_first_error_stays_and_gains_context) {
 END_TEST
 
 START_TEST(a_vector_keeps_its_items_and_ends_in_null) {
-  strings all = {0};
+  strings all = {};
   for (size_t i = 0; i < 1000; i++) {
     PUSH(test_memory, all, arena_format(test_memory, "%zu", i));
     ck_assert(all.items && !all.items[i + 1]);
   }
-  for (size_t i = 0; i < all.count; i++) ck_assert_uint_eq(strtoul(all.items[i], NULL, 10), i);
+  for (size_t i = 0; i < all.count; i++) ck_assert_uint_eq(strtoul(all.items[i], nullptr, 10), i);
 }
 END_TEST
 
 START_TEST(running_out_of_memory_is_sticky) {
-  arena memory = {0};
-  kiln_error *error = NULL;
+  arena memory = {};
+  kiln_error *error = nullptr;
   ck_assert_ptr_null(arena_alloc(&memory, SIZE_MAX - 4));
   ck_assert_str_eq(arena_text(&memory, "small"), "small");
   ck_assert(!arena_check(&memory, &error));
@@ -58,8 +58,8 @@ START_TEST(knows_paths_that_leave_their_folder) {
 END_TEST
 
 START_TEST(reading_names_the_file_and_the_cause) {
-  buffer out = {0};
-  kiln_error *error = NULL;
+  buffer out = {};
+  kiln_error *error = nullptr;
   ck_assert(!file_read("missing", 1 << 20, &out, &error));
   assert_error(&error, KILN_ERROR_INPUT, "cannot read missing: No such file");
   ck_assert(!file_read("/dev/zero", 1 << 20, &out, &error));

@@ -28,7 +28,7 @@ static sample random_sample(void) {
 }
 
 static bytes encoded(sample *value) {
-  buffer out = {0};
+  buffer out = {};
   codec io = codec_writer(&out);
   sample_codec(&io, value);
   return buffer_finish(&out, test_memory);
@@ -42,7 +42,7 @@ static bool decode(bytes in, sample *value) {
 
 START_TEST(reads_back_what_it_wrote) {
   for (int round = 0; round < 500; round++) {
-    sample written = random_sample(), read = {0};
+    sample written = random_sample(), read = {};
     ck_assert(decode(encoded(&written), &read));
     ck_assert_uint_eq(read.number, written.number);
     ck_assert_uint_eq(read.data.size, written.data.size);
@@ -54,7 +54,7 @@ START_TEST(reads_back_what_it_wrote) {
 END_TEST
 
 START_TEST(refuses_input_that_is_cut_short_or_too_long) {
-  sample written = random_sample(), read = {0};
+  sample written = random_sample(), read = {};
   const bytes whole = encoded(&written);
   for (size_t size = 0; size <= whole.size + 1; size++)
     ck_assert_int_eq(decode((bytes){whole.data, size}, &read), size == whole.size);
@@ -62,8 +62,8 @@ START_TEST(refuses_input_that_is_cut_short_or_too_long) {
 END_TEST
 
 START_TEST(a_false_count_allocates_nothing) {
-  arena memory = {0};
-  strings read = {0};
+  arena memory = {};
+  strings read = {};
   codec io = codec_reader((bytes){"\xff\xff\xff\xff\x7f", 5}, &memory);
   codec_strings(&io, &read);
   ck_assert(!codec_finished(&io));

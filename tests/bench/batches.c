@@ -29,7 +29,7 @@ static int count_worse_than_alone(const family *all) {
     requests[i] = *KILN_REQUEST(.file = all->source, .target = BENCH_TARGET, .entries = entries[i]);
   }
   use_new_cache();
-  kiln *k = kiln_open(NULL, NULL);
+  kiln *k = kiln_open(nullptr, nullptr);
   require(!kiln_compile_many(k, requests, (size_t)all->count, alone), "an instance fails alone");
   int worse = 0;
   for (int i = 0; i < all->count; i++) {
@@ -49,9 +49,9 @@ static bool bench_family(const char *hiprtc, const char *name, double target) {
   double peer_times[ROUNDS], kiln_times[ROUNDS];
   for (int round = 0; round < ROUNDS; round++) {
     use_new_cache();
-    kiln_times[round] = time_tool(KILN_LIST(KILN_TOOL, "prewarm", all.manifest, "-j2"), NULL);
-    kiln *k = kiln_open(KILN_OPTIONS(.manifest = all.manifest), NULL);
-    if (!round) kiln_prewarm(k, KILN_PREWARM(.on_progress = note_instance, .user = &all), NULL);
+    kiln_times[round] = time_tool(KILN_LIST(KILN_TOOL, "prewarm", all.manifest, "-j2"), nullptr);
+    kiln *k = kiln_open(KILN_OPTIONS(.manifest = all.manifest), nullptr);
+    if (!round) kiln_prewarm(k, KILN_PREWARM(.on_progress = note_instance, .user = &all), nullptr);
     kiln_close(k);
     peer_times[round] = time_two_peers(hiprtc, all.jobs, all.count);
   }

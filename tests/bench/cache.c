@@ -39,7 +39,7 @@ typedef struct way {
 
 // Returns the seconds that storing took.
 static double store_variant(kiln *k, int index) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   const toolchain *tools = toolchain_identify(k, PLATFORM_AMD, &error);
   job *request = resolve_request(REQUEST(source, index), &k->given, &error);
   entry *made = entry_from_record(code_entry(model)->record);
@@ -49,7 +49,7 @@ static double store_variant(kiln *k, int index) {
   require(tools && request && entry_summarise(made, request, &tools->identity, 0.05, &error),
           kiln_error_text(error));
   const double start = seconds_now();
-  store_put(&k->cache, request, &tools->identity, made, (file_texts){0});
+  store_put(&k->cache, request, &tools->identity, made, (file_texts){});
   const double seconds = seconds_now() - start;
   require(!made->not_stored, made->not_stored);
   entry_release(made);
@@ -58,7 +58,7 @@ static double store_variant(kiln *k, int index) {
 }
 
 static kiln *open_on_disk(const char *folder) {
-  return kiln_open(KILN_OPTIONS(.cache_dir = folder, .memory_limit = 1), NULL);
+  return kiln_open(KILN_OPTIONS(.cache_dir = folder, .memory_limit = 1), nullptr);
 }
 
 static kiln *filled_cache(const char *folder, int count) {
@@ -69,12 +69,12 @@ static kiln *filled_cache(const char *folder, int count) {
 }
 
 static sqlite3_stmt *filled_peer(void) {
-  sqlite3 *peer = NULL;
-  sqlite3_stmt *statement = NULL;
+  sqlite3 *peer = nullptr;
+  sqlite3_stmt *statement = nullptr;
   sqlite3_open("peer.db", &peer);
-  sqlite3_exec(peer, "CREATE TABLE cache (name TEXT PRIMARY KEY, code BLOB); BEGIN", NULL, NULL,
-               NULL);
-  sqlite3_prepare_v2(peer, "INSERT INTO cache VALUES (?, ?)", -1, &statement, NULL);
+  sqlite3_exec(peer, "CREATE TABLE cache (name TEXT PRIMARY KEY, code BLOB); BEGIN", nullptr,
+               nullptr, nullptr);
+  sqlite3_prepare_v2(peer, "INSERT INTO cache VALUES (?, ?)", -1, &statement, nullptr);
   for (int i = 0; i < SMALL; i++) {
     sqlite3_bind_text(statement, 1, params[i], -1, SQLITE_STATIC);
     sqlite3_bind_blob(statement, 2, model->data, (int)model->size, SQLITE_STATIC);
@@ -82,8 +82,8 @@ static sqlite3_stmt *filled_peer(void) {
     sqlite3_reset(statement);
   }
   sqlite3_finalize(statement);
-  sqlite3_exec(peer, "COMMIT", NULL, NULL, NULL);
-  sqlite3_prepare_v2(peer, "SELECT code FROM cache WHERE name = ?", -1, &statement, NULL);
+  sqlite3_exec(peer, "COMMIT", nullptr, nullptr, nullptr);
+  sqlite3_prepare_v2(peer, "SELECT code FROM cache WHERE name = ?", -1, &statement, nullptr);
   return statement;
 }
 
@@ -92,7 +92,7 @@ static void get_by_select(const way *self, int index) {
   sqlite3_bind_text(self->select, 1, params[index], -1, SQLITE_STATIC);
   require(sqlite3_step(self->select) == SQLITE_ROW, "no row");
   const bytes code = column_bytes(self->select, 0);
-  require((copy = malloc(code.size)) != NULL, "malloc");
+  require((copy = malloc(code.size)) != nullptr, "malloc");
   memcpy(copy, code.data, code.size);
   sqlite3_reset(self->select);
   free(copy);
@@ -100,7 +100,7 @@ static void get_by_select(const way *self, int index) {
 
 static void get_by_kiln(const way *self, int index) {
   const kiln_code *code =
-      kiln_compile(self->k, REQUEST(self->text ? self->text : source, index), NULL);
+      kiln_compile(self->k, REQUEST(self->text ? self->text : source, index), nullptr);
   require(code && (!self->origin || code->origin == self->origin), "not the kind of hit wanted");
   kiln_code_free(code);
 }
@@ -141,19 +141,19 @@ static void compare(const char *what, way peer, way ours, double most) {
 
 static void *hit_often(void *self) {
   time_round(self, 1, 1000 * HITS);
-  return NULL;
+  return nullptr;
 }
 
 static double time_threads(way *hits, int count) {
   pthread_t threads[MOST_THREADS];
   const double start = seconds_now();
-  for (int i = 0; i < count; i++) pthread_create(&threads[i], NULL, hit_often, hits);
-  for (int i = 0; i < count; i++) pthread_join(threads[i], NULL);
+  for (int i = 0; i < count; i++) pthread_create(&threads[i], nullptr, hit_often, hits);
+  for (int i = 0; i < count; i++) pthread_join(threads[i], nullptr);
   return (seconds_now() - start) / (1000.0 * HITS * count);
 }
 
 static void bench_memory(sqlite3_stmt *select) {
-  way hits = {get_by_kiln, SMALL, kiln_open(KILN_OPTIONS(.cache_dir = "small"), NULL)};
+  way hits = {get_by_kiln, SMALL, kiln_open(KILN_OPTIONS(.cache_dir = "small"), nullptr)};
   for (int i = 0; i < 2 * SMALL; i++) get_by_kiln(&hits, i % SMALL);
   hits.origin = KILN_ORIGIN_MEMORY;
   compare("hit from memory, among 1,000; beside SELECT",
@@ -184,7 +184,7 @@ static void bench_headers(const char *folder) {
   }
   // Until then their stamps prove nothing.
   sleep(4);
-  const way hits = {get_by_kiln, 1, kiln_open(KILN_OPTIONS(.cache_dir = "headers-cache"), NULL),
+  const way hits = {get_by_kiln, 1, kiln_open(KILN_OPTIONS(.cache_dir = "headers-cache"), nullptr),
                     .text = text};
   compare("hit from memory, 100 headers; beside 100 stats", (way){get_by_stat, 1}, hits, 0);
   kiln_close(hits.k);
@@ -214,7 +214,7 @@ static void bench_list(const char *folder) {
   const pid_t tool = start_program(
       KILN_LIST("sh", "-c", "\"$0\" list --cache \"$1\" | head -n 1", KILN_TOOL, folder), -1,
       fileno(nowhere), -1);
-  wait_for_program(tool, NULL);
+  wait_for_program(tool, nullptr);
   printf("kiln list at 100,000 entries: the first line after %.1f ms\n",
          1e3 * (seconds_now() - start));
   fclose(nowhere);
@@ -223,11 +223,11 @@ static void bench_list(const char *folder) {
 int main(void) {
   const char *folder = make_temporary_folder();
   require(chdir(folder) == 0, folder);
-  source = read_file(SOURCE_PATH("kernels-src/saxpy.hip"), NULL);
+  source = read_file(SOURCE_PATH("kernels-src/saxpy.hip"), nullptr);
   for (int i = 0; i < LENGTH(params); i++) snprintf(params[i], sizeof *params, "VARIANT=%d", i);
   kiln *k = open_on_disk("model");
-  kiln_error *error = NULL;
-  require((model = kiln_compile(k, REQUEST(source, 0), &error)) != NULL, kiln_error_text(error));
+  kiln_error *error = nullptr;
+  require((model = kiln_compile(k, REQUEST(source, 0), &error)) != nullptr, kiln_error_text(error));
   kiln_close(k);
   printf("%-52s %8s %8s %7s %7s\n", "", "peer us", "kiln us", "ratio", "at most");
   sqlite3_stmt *select = filled_peer();

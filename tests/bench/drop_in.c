@@ -25,7 +25,7 @@ static void write_kernels(void) {
   for (int i = 0; i < KERNELS; i++)
     write_file(format("%d.hip", i),
                format("%s\n__global__ void own%d(float *x) { x[threadIdx.x] *= %d; }\n",
-                      read_file(default_job(corpus[i % CORPUS_SIZE]).file, NULL), i, i + 2));
+                      read_file(default_job(corpus[i % CORPUS_SIZE]).file, nullptr), i, i + 2));
 }
 
 static bool beside_comgr_cache(const char *comgr_3, double second_run) {
@@ -33,7 +33,7 @@ static bool beside_comgr_cache(const char *comgr_3, double second_run) {
   setenv("AMD_COMGR_CACHE", "1", 1);
   setenv("AMD_COMGR_CACHE_DIR", "comgr-cache", 1);
   for (int round = 0; round <= HIT_ROUNDS; round++)
-    times[round] = time_program(NULL, comgr_3, "-no-integrated-cpp");
+    times[round] = time_program(nullptr, comgr_3, "-no-integrated-cpp");
   setenv("AMD_COMGR_CACHE", "0", 1);
   return report("drop-in, second run (peer: COMgr's cache)", median(times + 1, HIT_ROUNDS),
                 second_run, 10);
@@ -45,9 +45,9 @@ bool bench_drop_in(const char *hiprtc, const char *comgr_3) {
   write_kernels();
   for (int round = 0; round < ROUNDS; round++) {
     use_new_cache();
-    raw[round] = time_program(NULL, hiprtc, NULL);
-    first[round] = time_program(exec, hiprtc, NULL);
-    second[round] = time_program(exec, hiprtc, NULL);
+    raw[round] = time_program(nullptr, hiprtc, nullptr);
+    first[round] = time_program(exec, hiprtc, nullptr);
+    second[round] = time_program(exec, hiprtc, nullptr);
   }
   bool met =
       report("drop-in, 50 kernels, first run", median(raw, ROUNDS), median(first, ROUNDS), 2);

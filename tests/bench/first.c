@@ -9,7 +9,7 @@ bool bench_first(const char *hiprtc) {
   for (int round = 0; round < ROUNDS; round++) {
     for (route way = 0; way < ROUTE_COUNT; way++) {
       use_new_cache();
-      times[way][round] = time_route(way, hiprtc, &job, NULL);
+      times[way][round] = time_route(way, hiprtc, &job, nullptr);
     }
     peer_times[round] = time_new_peer(hiprtc, &job);
   }

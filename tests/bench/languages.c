@@ -12,7 +12,7 @@ bool bench_languages(void) {
               {"OpenCL C, generated", {write_opencl_of_size(2000), BENCH_TARGET}, 2},
               {"assembly, generated", {write_assembly_of_size(2000, 0), BENCH_TARGET}, 0}};
   use_new_cache();
-  kiln *k = kiln_open(KILN_OPTIONS(.workers = 1), NULL);
+  kiln *k = kiln_open(KILN_OPTIONS(.workers = 1), nullptr);
   peer raw = peer_start(find_comgr());
   bool met = true;
   for (int i = 0; i < LENGTH(rows); i++) {

@@ -24,16 +24,16 @@ static bool launch_once(int way) {
     float a = 2;
     void *values[] = {&a, &bench.x, &bench.y, &bench.n};
     return !bench.launch(bench.function, ((unsigned)bench.n + BLOCK - 1) / BLOCK, 1, 1, BLOCK, 1, 1,
-                         0, NULL, values, NULL);
+                         0, nullptr, values, nullptr);
   }
   kiln_kernel *kernel =
       way == LOOKED_UP
           ? kiln_get(bench.k, KILN_REQUEST(.text = bench.text, .params = KILN_LIST("BLOCK=256")),
-                     NULL)
+                     nullptr)
           : bench.saxpy;
-  const bool launched =
-      kiln_launch(kernel, way == FROM_MANIFEST ? NULL : KILN_LAUNCH(.items = {(uint64_t)bench.n}),
-                  KILN_ARGS(2.0f, bench.x, bench.y, bench.n), NULL);
+  const bool launched = kiln_launch(
+      kernel, way == FROM_MANIFEST ? nullptr : KILN_LAUNCH(.items = {(uint64_t)bench.n}),
+      KILN_ARGS(2.0f, bench.x, bench.y, bench.n), nullptr);
   if (way == LOOKED_UP) kiln_release(kernel);
   return launched;
 }
@@ -47,13 +47,13 @@ static double time_batch(int way) {
 
 static void set_up(void) {
   int (*load)(void **, const void *), (*find)(void **, void *, const char *);
-  void *module = NULL;
-  kiln_error *error = NULL;
+  void *module = nullptr;
+  kiln_error *error = nullptr;
   bench.saxpy = kiln_get(bench.k, KILN_REQUEST(.kernel = "saxpy"), &error);
   bench.x = kiln_device_alloc(bench.k, sizeof(float) * (size_t)bench.n, &error);
   bench.y = kiln_device_alloc(bench.k, sizeof(float) * (size_t)bench.n, &error);
   require(!error, kiln_error_text(error));
-  bench.text = read_file(SOURCE_PATH("kernels-src/saxpy.hip"), NULL);
+  bench.text = read_file(SOURCE_PATH("kernels-src/saxpy.hip"), nullptr);
   find_vendor_call(bench.k, (void *)&load, "hipModuleLoadData", "cuModuleLoadData");
   find_vendor_call(bench.k, (void *)&find, "hipModuleGetFunction", "cuModuleGetFunction");
   find_vendor_call(bench.k, (void *)&bench.launch, "hipModuleLaunchKernel", "cuLaunchKernel");
@@ -72,8 +72,8 @@ int main(void) {
                   {"with the manifest's grid"},
                   {"with kiln_get and kiln_release", 25}};
   static double times[WAYS][ROUNDS];
-  bench.k = kiln_open(KILN_OPTIONS(.manifest = SOURCE_PATH("config/kernels.yaml")), NULL);
-  const kiln_device *device = kiln_current_device(bench.k, NULL);
+  bench.k = kiln_open(KILN_OPTIONS(.manifest = SOURCE_PATH("config/kernels.yaml")), nullptr);
+  const kiln_device *device = kiln_current_device(bench.k, nullptr);
   if (!device) return puts("launching: skipped; there is no GPU") < 0;
   set_up();
   // The order turns, so that no way always follows the same one.

@@ -8,11 +8,11 @@
 #include <unistd.h>
 
 static int read_and_hash(const char *path) {
-  struct stat status = {0};
+  struct stat status = {};
   struct sha1_ctx state;
   uint8_t hash[SHA1_DIGEST_SIZE];
   const int fd = open(path, O_RDONLY | O_CLOEXEC);
-  uint8_t *code = fstat(fd, &status) == 0 ? malloc((size_t)status.st_size) : NULL;
+  uint8_t *code = fstat(fd, &status) == 0 ? malloc((size_t)status.st_size) : nullptr;
   const int whole = code && read(fd, code, (size_t)status.st_size) == status.st_size;
   close(fd);
   sha1_init(&state);
@@ -27,7 +27,7 @@ static int read_and_hash(const char *path) {
 }
 
 int main(int argc, char **argv) {
-  for (long i = argc > 1 ? strtol(argv[1], NULL, 10) : 0; i > 0; i--) {
+  for (long i = argc > 1 ? strtol(argv[1], nullptr, 10) : 0; i > 0; i--) {
     char path[64];
     snprintf(path, sizeof path, "loose/%ld.co", i);
     if (!read_and_hash(path)) return 1;

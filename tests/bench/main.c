@@ -15,9 +15,9 @@ void use_new_cache(void) {
 }
 
 peer_job default_job(const char *kernel) {
-  static const char *const gemm_params[] = {"T=float", "TILE=32", NULL};
+  static const char *const gemm_params[] = {"T=float", "TILE=32", nullptr};
   peer_job job = corpus_job(kernel, BENCH_TARGET, gemm_params);
-  job.params = NULL;
+  job.params = nullptr;
   return job;
 }
 
@@ -46,7 +46,7 @@ double time_route(route way, const char *hiprtc, const peer_job *job, struct rus
     return time_tool(KILN_LIST(KILN_BENCH_HIT, job->file, job->target, job->entry), usage);
   if (way == ROUTE_TOOL)
     return time_tool(KILN_LIST(KILN_TOOL, "compile", job->file, "--target", job->target, "-o",
-                               "kiln.co", job->entry ? "--entry" : NULL, job->entry),
+                               "kiln.co", job->entry ? "--entry" : nullptr, job->entry),
                      usage);
   const double start = seconds_now();
   peer program = peer_start_under(KILN_LIST(KILN_TOOL, "exec", "--"), hiprtc);
@@ -108,8 +108,8 @@ int main(int argc, char **argv) {
   // hipcc leaves folders there.
   setenv("TMPDIR", work_folder, 1);
   use_new_cache();
-  const char *hiprtc = find_hiprtc(NULL), *comgr_3 = argc > 1 ? find_hiprtc(argv[1]) : NULL;
-  require(hiprtc != NULL, "no toolchain; run 'kiln doctor'");
+  const char *hiprtc = find_hiprtc(nullptr), *comgr_3 = argc > 1 ? find_hiprtc(argv[1]) : nullptr;
+  require(hiprtc != nullptr, "no toolchain; run 'kiln doctor'");
   printf("%s\n%-42s %9s %9s %7s %6s\n", hiprtc, "", "peer ms", "kiln ms", "ratio", "target");
   // First, while this process is small: a child's peak memory starts from its parent's.
   bool met = !wanted("hit") || !comgr_3 || bench_hit(hiprtc, comgr_3);

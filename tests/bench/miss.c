@@ -6,7 +6,7 @@
 enum { WARM_UP = 2, ROUNDS = 15 };
 
 double time_miss(kiln *k, const peer_job *job) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   const double start = seconds_now();
   const kiln_code *code =
       kiln_compile(k,
@@ -36,10 +36,10 @@ void time_misses(kiln *k, peer *raw, peer_job job, int rounds, double *peer_seco
 
 bool bench_miss(const char *hiprtc) {
   use_new_cache();
-  kiln *k = kiln_open(KILN_OPTIONS(.workers = 1), NULL);
+  kiln *k = kiln_open(KILN_OPTIONS(.workers = 1), nullptr);
   peer raw = peer_start(hiprtc);
   // The built-in header of ROCm 5 is smaller, and so is the gain.
-  const bool is_rocm_5 = strstr(hiprtc, ".so.5") != NULL;
+  const bool is_rocm_5 = strstr(hiprtc, ".so.5") != nullptr;
   double peer_mean = 1, kiln_mean = 1;
   bool met = true;
   for (int i = 0; i < CORPUS_SIZE; i++) {

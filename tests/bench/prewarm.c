@@ -25,15 +25,15 @@ static bool note_variant(void *user, const kiln_progress *progress) {
 bool bench_prewarm(const char *hiprtc) {
   static variants all;
   use_new_cache();
-  kiln *k = kiln_open(KILN_OPTIONS(.manifest = BENCH_MANIFEST), NULL);
+  kiln *k = kiln_open(KILN_OPTIONS(.manifest = BENCH_MANIFEST), nullptr);
   const kiln_counts counts = kiln_prewarm(
-      k, KILN_PREWARM(.dry_run = true, .on_progress = note_variant, .user = &all), NULL);
+      k, KILN_PREWARM(.dry_run = true, .on_progress = note_variant, .user = &all), nullptr);
   kiln_close(k);
   require(all.count >= 100, "the manifest has too few HIP variants");
   double peer_times[ROUNDS], kiln_times[ROUNDS];
   for (int round = 0; round < ROUNDS; round++) {
     use_new_cache();
-    kiln_times[round] = time_tool(KILN_LIST(KILN_TOOL, "prewarm", BENCH_MANIFEST, "-j2"), NULL);
+    kiln_times[round] = time_tool(KILN_LIST(KILN_TOOL, "prewarm", BENCH_MANIFEST, "-j2"), nullptr);
     peer_times[round] = time_two_peers(hiprtc, all.jobs, all.count);
   }
   return report(format("prewarm, %zu variants (peer: %d)", counts.total, all.count),

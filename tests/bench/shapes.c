@@ -5,7 +5,7 @@
 static const char *write_library(const char *path, size_t size, const char *qualifier,
                                  const char *kernel) {
   FILE *file = fopen(path, "w");
-  require(file != NULL, path);
+  require(file != nullptr, path);
   for (int i = 0; i < 3 || ftell(file) < (long)size; i++)
     fprintf(
         file,
@@ -31,7 +31,7 @@ const char *write_opencl_of_size(size_t size) {
 const char *write_assembly_of_size(size_t source_size, size_t code_size) {
   const char *path = format("sized-%zu-%zu.s", source_size, code_size);
   FILE *file = fopen(path, "w");
-  require(file != NULL, path);
+  require(file != nullptr, path);
   fputs(".text\n.globl k\n.p2align 8\n.type k,@function\nk:\n", file);
   for (int i = 0; ftell(file) < (long)source_size; i++)
     fprintf(file, "  v_add_f32 v%d, v%d, v1\n", i % 8, i % 7);
@@ -48,7 +48,7 @@ const char *write_hip_with_headers(int count) {
   const char *path = format("headers-%d/k.hip", count);
   write_file(path, "");
   FILE *file = fopen(path, "w");
-  require(file != NULL, path);
+  require(file != nullptr, path);
   for (int i = 0; i < count; i++) {
     char text[2200];
     snprintf(text, sizeof text,

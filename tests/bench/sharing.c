@@ -27,11 +27,10 @@ static void build_pack(const char *text) {
                     "]\nkernels:\n  saxpy:\n    source: saxpy.hip\n    tune: {BLOCK: [%s]}\n",
                     values));
   write_file("loose/none", "");
-  kiln *k = kiln_open(KILN_OPTIONS(.manifest = "m.yaml"), NULL);
-  require(
-      kiln_prewarm(k, KILN_PREWARM(.on_progress = write_loose, .pack = "k.pack"), NULL).compiled ==
-          KERNELS,
-      "no pack");
+  kiln *k = kiln_open(KILN_OPTIONS(.manifest = "m.yaml"), nullptr);
+  require(kiln_prewarm(k, KILN_PREWARM(.on_progress = write_loose, .pack = "k.pack"), nullptr)
+                  .compiled == KERNELS,
+          "no pack");
   kiln_close(k);
 }
 
@@ -44,9 +43,9 @@ static bool bench_one_pack(const char *text) {
              *what = format("pack, 1,000 of %zu kB, source in", size / 1000);
   double loose[PACK_ROUNDS], from_text[PACK_ROUNDS], by_name[PACK_ROUNDS];
   for (int round = 0; round < PACK_ROUNDS; round++) {
-    loose[round] = time_tool(KILN_LIST(KILN_BENCH_LOOSE, count), NULL);
-    from_text[round] = time_tool(KILN_LIST(KILN_BENCH_PACK, count, "saxpy", text), NULL);
-    by_name[round] = time_tool(KILN_LIST(KILN_BENCH_PACK, count, "saxpy"), NULL);
+    loose[round] = time_tool(KILN_LIST(KILN_BENCH_LOOSE, count), nullptr);
+    from_text[round] = time_tool(KILN_LIST(KILN_BENCH_PACK, count, "saxpy", text), nullptr);
+    by_name[round] = time_tool(KILN_LIST(KILN_BENCH_PACK, count, "saxpy"), nullptr);
   }
   const bool met = report(format("%s memory", what), median(loose, PACK_ROUNDS),
                           median(from_text, PACK_ROUNDS), 1);
@@ -57,7 +56,7 @@ static bool bench_one_pack(const char *text) {
 
 // The smallest code that there is, and the same with a table that gives it a more usual size.
 bool bench_pack(void) {
-  const char *text = read_file(default_job("saxpy").file, NULL);
+  const char *text = read_file(default_job("saxpy").file, nullptr);
   const bool met = bench_one_pack(text);
   return bench_one_pack(format("%s__device__ int table[7000] = {BLOCK};\n", text)) && met;
 }
@@ -65,7 +64,7 @@ bool bench_pack(void) {
 static double time_request(kiln *k, const peer_job *job, kiln_origin origin) {
   const double start = seconds_now();
   const kiln_code *code = kiln_compile(
-      k, KILN_REQUEST(.file = job->file, .target = job->target, .params = job->params), NULL);
+      k, KILN_REQUEST(.file = job->file, .target = job->target, .params = job->params), nullptr);
   const double seconds = seconds_now() - start;
   require(code && code->origin == origin && !code->not_stored, "not the origin wanted");
   kiln_code_free(code);
@@ -73,10 +72,10 @@ static double time_request(kiln *k, const peer_job *job, kiln_origin origin) {
 }
 
 bool bench_remote(const char *hiprtc) {
-  const server redis = start_redis(0, NULL);
+  const server redis = start_redis(0, nullptr);
   use_remote("", redis.port);
-  kiln *sender = kiln_open(KILN_OPTIONS(.cache_dir = "sender"), NULL),
-       *receiver = kiln_open(KILN_OPTIONS(.cache_dir = "receiver"), NULL);
+  kiln *sender = kiln_open(KILN_OPTIONS(.cache_dir = "sender"), nullptr),
+       *receiver = kiln_open(KILN_OPTIONS(.cache_dir = "receiver"), nullptr);
   peer raw = peer_start(hiprtc);
   peer_job job = default_job("saxpy");
   double loaded[REMOTE_ROUNDS], open_hit[REMOTE_ROUNDS], fresh[REMOTE_ROUNDS],
@@ -90,7 +89,7 @@ bool bench_remote(const char *hiprtc) {
     fresh[round] = time_new_peer(hiprtc, &job);
     tool_hit[round] = time_tool(KILN_LIST(KILN_TOOL, "compile", job.file, "-t", job.target, "-D",
                                           job.params[0], "--strict", "--cache", "tool"),
-                                NULL);
+                                nullptr);
   }
   peer_stop(&raw);
   kiln_close(sender);

@@ -24,8 +24,8 @@ static struct {
 static void find_nvrtc_call(void *slot, const char *name) {
   const char *home = getenv("KILN_CUDA");
   void *library = dlopen(format("%s/lib64/libnvrtc.so", home ? home : "/usr/local/cuda"), RTLD_NOW),
-       *address = library ? dlsym(library, name) : NULL;
-  require(address != NULL, "NVRTC is not under KILN_CUDA or /usr/local/cuda");
+       *address = library ? dlsym(library, name) : nullptr;
+  require(address != nullptr, "NVRTC is not under KILN_CUDA or /usr/local/cuda");
   memcpy(slot, &address, sizeof address);
 }
 
@@ -47,15 +47,15 @@ static void set_up_plain_loop(kiln *k) {
   static float numbers[SIDE * SIDE];
   for (int i = 0; i < LENGTH(numbers); i++) numbers[i] = (float)drand48();
   for (int i = 0; i < LENGTH(plain.buffers); i++)
-    require(kiln_device_copy(k, plain.buffers[i] = kiln_device_alloc(k, sizeof numbers, NULL),
-                             numbers, sizeof numbers, NULL),
+    require(kiln_device_copy(k, plain.buffers[i] = kiln_device_alloc(k, sizeof numbers, nullptr),
+                             numbers, sizeof numbers, nullptr),
             "no memory");
-  plain.source = read_file(SOURCE_PATH("kernels-src/gemm_fused.hip"), NULL);
-  plain.architecture = format("-arch=%s", kiln_current_device(k, NULL)->target);
+  plain.source = read_file(SOURCE_PATH("kernels-src/gemm_fused.hip"), nullptr);
+  plain.architecture = format("-arch=%s", kiln_current_device(k, nullptr)->target);
 }
 
 static unsigned value_in(const char *variant, const char *name) {
-  return (unsigned)strtoul(strchr(strstr(variant, name), '=') + 1, NULL, 10);
+  return (unsigned)strtoul(strchr(strstr(variant, name), '=') + 1, nullptr, 10);
 }
 
 static void *compile_and_load(const char *variant) {
@@ -63,9 +63,9 @@ static void *compile_and_load(const char *variant) {
   int count = 2;
   EACH_TEXT(name, "TILE_M", "TILE_N", "EACH_M", "EACH_N", "DEPTH")
     options[count++] = format("-D%s=%u", *name, value_in(variant, *name));
-  void *program = NULL, *module = NULL;
+  void *program = nullptr, *module = nullptr;
   size_t size = 0;
-  require(!plain.create(&program, plain.source, "gemm_fused.cu", 0, NULL, NULL) &&
+  require(!plain.create(&program, plain.source, "gemm_fused.cu", 0, nullptr, nullptr) &&
               !plain.compile(program, count, options) && !plain.size(program, &size),
           "NVRTC failed");
   char *code = format("%*s", (int)size, "");
@@ -80,16 +80,16 @@ static double time_module(void *module, const char *variant) {
                  threads =
                      rows / value_in(variant, "EACH_M") * (columns / value_in(variant, "EACH_N"));
   int side = SIDE;
-  void *function = NULL, **at = plain.buffers,
+  void *function = nullptr, **at = plain.buffers,
        *values[] = {at, at + 1, at + 2, at + 3, at + 4, &side, &side, &side};
   double seconds[RUNS + 1];
   require(!plain.find(&function, module, "gemm_fused"), "no function");
   for (int i = 0; i <= RUNS; i++) {
     float milliseconds = 0;
-    require(!plain.record(plain.start, NULL) &&
-                !plain.launch(function, SIDE / columns, SIDE / rows, 1, threads, 1, 1, 0, NULL,
-                              values, NULL) &&
-                !plain.record(plain.end, NULL) && !plain.await(plain.end) &&
+    require(!plain.record(plain.start, nullptr) &&
+                !plain.launch(function, SIDE / columns, SIDE / rows, 1, threads, 1, 1, 0, nullptr,
+                              values, nullptr) &&
+                !plain.record(plain.end, nullptr) && !plain.await(plain.end) &&
                 !plain.elapsed(&milliseconds, plain.start, plain.end),
             "a launch failed");
     seconds[i] = milliseconds / 1e3;
@@ -98,7 +98,7 @@ static double time_module(void *module, const char *variant) {
 }
 
 static const char *plain_winner(const kiln_tuning *space) {
-  const char *winner = NULL;
+  const char *winner = nullptr;
   double best = 0;
   for (size_t i = 0; i < space->trial_count; i++) {
     const char *variant = space->trials[i]->variant;
@@ -109,7 +109,7 @@ static const char *plain_winner(const kiln_tuning *space) {
     winner = variant;
     best = seconds;
   }
-  require(winner != NULL, "the space is empty");
+  require(winner != nullptr, "the space is empty");
   return winner;
 }
 
@@ -123,11 +123,11 @@ static double rematch(const char *ours, const char *theirs) {
 }
 
 static const kiln_tuning *tune(kiln *k, const char *kernel, double *seconds) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   const double start = seconds_now();
   const kiln_tuning *tuning = kiln_tune(k, KILN_TUNE(.kernel = kernel), &error);
   *seconds = seconds_now() - start;
-  require(tuning != NULL, kiln_error_text(error));
+  require(tuning != nullptr, kiln_error_text(error));
   printf("%-20s %4zu variants in %5.1f s: default %7.1f us, tuned %7.1f us, %5.2fx  %s\n", kernel,
          tuning->trial_count, *seconds, 1e6 * tuning->default_seconds,
          1e6 * tuning->trials[0]->seconds, tuning->default_seconds / tuning->trials[0]->seconds,
@@ -160,16 +160,16 @@ int main(void) {
   setenv("KILN_CACHE_DIR", folder, 1);
   bool met = true;
   EACH_TEXT(manifest, MANIFEST, SOURCE_PATH("config/kernels.yaml")) {
-    kiln *k = kiln_open(KILN_OPTIONS(.manifest = *manifest), NULL);
-    const kiln_device *device = kiln_current_device(k, NULL);
+    kiln *k = kiln_open(KILN_OPTIONS(.manifest = *manifest), nullptr);
+    const kiln_device *device = kiln_current_device(k, nullptr);
     if (!device || *device->target != 's') {
       puts("tuning: skipped; there is no NVIDIA GPU");
       kiln_close(k);
       break;
     }
-    const char *name = NULL;
+    const char *name = nullptr;
     double seconds = 0;
-    for (size_t i = 0; (name = kiln_tunable_kernel(k, i, NULL)); i++)
+    for (size_t i = 0; (name = kiln_tunable_kernel(k, i, nullptr)); i++)
       if (!strcmp(name, "gemm_fused")) met = compare_with_plain_loop(k, folder);
       // These two are not HIP.
       else if (strcmp(name, "leaky_relu") != 0 && strcmp(name, "fill") != 0)

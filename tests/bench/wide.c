@@ -10,15 +10,15 @@ typedef struct shape {
   const char *name, *file;
 } shape;
 
-static bool is_hip(const shape *input) { return strstr(input->file, ".hip") != NULL; }
+static bool is_hip(const shape *input) { return strstr(input->file, ".hip") != nullptr; }
 
 static double median_of_calls(const kiln_options *options, const shape *input, kiln_origin origin) {
-  kiln *k = kiln_open(options, NULL);
+  kiln *k = kiln_open(options, nullptr);
   double times[2 + ROUNDS];
   for (int round = 0; round < LENGTH(times); round++) {
     const double start = seconds_now();
     const kiln_code *code =
-        kiln_compile(k, KILN_REQUEST(.file = input->file, .target = BENCH_TARGET), NULL);
+        kiln_compile(k, KILN_REQUEST(.file = input->file, .target = BENCH_TARGET), nullptr);
     times[round] = seconds_now() - start;
     require(code && (round < 2 || code->origin == origin), "not the kind of hit wanted");
     kiln_code_free(code);
@@ -42,30 +42,31 @@ static void print_process(const char *const *arguments, route way, const char *h
 static void print_new_processes(const shape *input, const char *hiprtc) {
   use_new_cache();
   printf("%-22s", input->name);
-  print_process(NULL, ROUTE_TOOL, hiprtc, input);
-  print_process(NULL, ROUTE_API, hiprtc, input);
-  print_process(KILN_LIST(KILN_TOOL, "why", input->file, "--target", BENCH_TARGET), 0, NULL, NULL);
+  print_process(nullptr, ROUTE_TOOL, hiprtc, input);
+  print_process(nullptr, ROUTE_API, hiprtc, input);
+  print_process(KILN_LIST(KILN_TOOL, "why", input->file, "--target", BENCH_TARGET), 0, nullptr,
+                nullptr);
   const char *key =
       format("%.12s",
              strchr(RUN(KILN_TOOL, "compile", input->file, "--target", BENCH_TARGET).out, ' ') + 1);
-  print_process(KILN_LIST(KILN_TOOL, "show", key, "--json"), 0, NULL, NULL);
-  print_process(KILN_LIST(KILN_TOOL, "export", "wide.pack"), 0, NULL, NULL);
+  print_process(KILN_LIST(KILN_TOOL, "show", key, "--json"), 0, nullptr, nullptr);
+  print_process(KILN_LIST(KILN_TOOL, "export", "wide.pack"), 0, nullptr, nullptr);
   print_process(
       KILN_LIST(KILN_TOOL, "compile", input->file, "--target", BENCH_TARGET, "--pack", "wide.pack"),
-      0, NULL, NULL);
-  if (is_hip(input)) print_process(NULL, ROUTE_DROP_IN, hiprtc, input);
+      0, nullptr, nullptr);
+  if (is_hip(input)) print_process(nullptr, ROUTE_DROP_IN, hiprtc, input);
   putchar('\n');
 }
 
 static void print_open_process(const shape *input, const char *library) {
   use_new_cache();
-  kiln *k = kiln_open(KILN_OPTIONS(.workers = 1), NULL);
+  kiln *k = kiln_open(KILN_OPTIONS(.workers = 1), nullptr);
   peer raw = peer_start(library);
   double peer_time = 0, kiln_time = 0;
   time_misses(k, &raw, (peer_job){input->file, BENCH_TARGET}, 3, &peer_time, &kiln_time);
   peer_stop(&raw);
   kiln_close(k);
-  const double memory = median_of_calls(NULL, input, KILN_ORIGIN_MEMORY),
+  const double memory = median_of_calls(nullptr, input, KILN_ORIGIN_MEMORY),
                disk = median_of_calls(KILN_OPTIONS(.memory_limit = 1), input, KILN_ORIGIN_DISK);
   printf("%-22s %9.1f %9.1f %6.2fx %9.3f %9.3f\n", input->name, 1e3 * peer_time, 1e3 * kiln_time,
          peer_time / kiln_time, 1e3 * memory, 1e3 * disk);
@@ -79,7 +80,7 @@ static void print_step(const char *name, const char *const *arguments) {
 
 static void print_many_variants(void) {
   FILE *file = fopen("many.yaml", "w");
-  require(file != NULL, "many.yaml");
+  require(file != nullptr, "many.yaml");
   fprintf(file,
           "targets: [" BENCH_TARGET
           "]\nkernels:\n  saxpy:\n    source: %s\n    tune:\n      UNUSED:\n",

@@ -70,7 +70,8 @@ START_TEST(spills_are_mentioned_unasked_and_can_fail_a_variant) {
                         "--expect", "spills=0")
                        .status,
                    1);
-  write_file("m.yaml", format("%s    expect: {spills: 0, wave: 32}\n", read_file("m.yaml", NULL)));
+  write_file("m.yaml",
+             format("%s    expect: {spills: 0, wave: 32}\n", read_file("m.yaml", nullptr)));
   ck_assert_int_eq(number_at(json_from(KILN("prewarm", "m.yaml", "--json"), 1), "failed"), 1);
 }
 END_TEST

@@ -6,7 +6,7 @@
 
 // "CAUSE: cause name was now; ...", with hashes as #.
 static const char *explained(outcome ran) {
-  json_t *answer = json_from(ran, 0), *each = NULL;
+  json_t *answer = json_from(ran, 0), *each = nullptr;
   if (json_is_true(json_object_get(answer, "hit"))) return "hit";
   const char *text = format("%s:", text_at(answer, "cause"));
   size_t index = 0;
@@ -99,7 +99,7 @@ static void fill(void) {
 
 static const char *numbers_in(outcome ran) {
   const char *text = "";
-  json_t *each = NULL, *all = json_from(ran, 0);
+  json_t *each = nullptr, *all = json_from(ran, 0);
   size_t index = 0;
   json_array_foreach(all, index, each) text =
       format("%s%s%s", text, index ? " " : "", text_at(json_object_get(each, "params"), "N"));

@@ -239,19 +239,19 @@ START_TEST(nothing_but_a_whole_pack_is_written_and_nothing_else_replaced) {
 END_TEST
 
 static const char *const harms[][3] = {
-    {"rm cache/kiln.db", NULL, "No such file"},
-    {"rm cache/kiln.db; mkfifo cache/kiln.db", NULL, "not a file"},
-    {"yes | head -c 9999 > cache/kiln.db", NULL, "not a pack"},
-    {"cp builder/kiln.db cache", NULL, "it is a cache"},
-    {"truncate -s 30000 cache/kiln.db", NULL, "damaged"},
-    {NULL, "PRAGMA user_version = 2", "a newer kiln"},
-    {NULL,
+    {"rm cache/kiln.db", nullptr, "No such file"},
+    {"rm cache/kiln.db; mkfifo cache/kiln.db", nullptr, "not a file"},
+    {"yes | head -c 9999 > cache/kiln.db", nullptr, "not a pack"},
+    {"cp builder/kiln.db cache", nullptr, "it is a cache"},
+    {"truncate -s 30000 cache/kiln.db", nullptr, "damaged"},
+    {nullptr, "PRAGMA user_version = 2", "a newer kiln"},
+    {nullptr,
      "ALTER TABLE entries RENAME TO e; CREATE VIEW entries AS WITH RECURSIVE r(n) AS (SELECT 1 "
      "UNION ALL SELECT n FROM r) SELECT e.* FROM r, e WHERE n = 0",
      "altered"},
-    {NULL, "CREATE TRIGGER t AFTER INSERT ON uses BEGIN SELECT 1; END", "altered"},
-    {NULL, "UPDATE blobs SET data = zeroblob(size)", "damaged"},
-    {NULL, "UPDATE portable SET entry = 1 + entry % 12", "damaged"}};
+    {nullptr, "CREATE TRIGGER t AFTER INSERT ON uses BEGIN SELECT 1; END", "altered"},
+    {nullptr, "UPDATE blobs SET data = zeroblob(size)", "damaged"},
+    {nullptr, "UPDATE portable SET entry = 1 + entry % 12", "damaged"}};
 
 START_TEST(a_bad_file_is_an_error_to_inspect_and_a_logged_miss_to_use) {
   build_pack();

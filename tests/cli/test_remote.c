@@ -16,7 +16,7 @@
 static server redis;
 
 const char *what_else_is_missing(void) {
-  return has_redis() || getenv("KILN_TEST_EVERYTHING") ? NULL : "redis-server is not installed";
+  return has_redis() || getenv("KILN_TEST_EVERYTHING") ? nullptr : "redis-server is not installed";
 }
 
 static void start_fleet(const char *const *settings) {
@@ -43,7 +43,7 @@ static kiln_origin origin_on_new_machine(int value) {
 static uint64_t faults(kiln_fault fault) { return stats().own_usage.faults[fault]; }
 
 START_TEST(one_machines_compile_is_anothers_hit_unless_its_headers_differ) {
-  start_fleet(NULL);
+  start_fleet(nullptr);
   write_file("k.hip", "#include \"v.h\"\n// a trade secret\n" STORE_VALUE);
   const char *const steps[][2] = {
       {"1", "compiled"}, {"1", "remote"}, {"2", "compiled"}, {"1", "remote"}};
@@ -76,13 +76,15 @@ static void write_family(int count, int batch) {
                               batch, values));
 }
 
-static const struct { int clients, batch; } fleets[] = {{32, 1}, {4, 10}};
+static const struct {
+  int clients, batch;
+} fleets[] = {{32, 1}, {4, 10}};
 
 START_TEST(clients_with_separate_caches_compile_each_kernel_once) {
   enum { KERNELS = 50 };
-  pid_t clients[32] = {0};
+  pid_t clients[32] = {};
   json_int_t compiles = 0;
-  start_fleet(NULL);
+  start_fleet(nullptr);
   write_family(KERNELS, fleets[_i].batch);
   // Each has identified its toolchain before, or these few CPUs would starve the server.
   KILN("doctor");
@@ -95,8 +97,8 @@ START_TEST(clients_with_separate_caches_compile_each_kernel_once) {
     close(out);
   }
   for (int i = 0; i < fleets[_i].clients; i++) {
-    const int status = wait_for_program(clients[i], NULL);
-    json_t *counts = json_from((outcome){status, read_file(format("%d.json", i), NULL), ""}, 0);
+    const int status = wait_for_program(clients[i], nullptr);
+    json_t *counts = json_from((outcome){status, read_file(format("%d.json", i), nullptr), ""}, 0);
     ck_assert_int_eq(number_at(counts, "compiled") + number_at(counts, "cached"), KERNELS);
     compiles += number_at(counts, "compiled");
   }
@@ -117,7 +119,7 @@ START_TEST(the_variant_that_names_a_batchs_lease_is_sent_last) {
 END_TEST
 
 START_TEST(a_lease_lasts_while_its_holder_compiles_and_lapses_when_it_dies) {
-  start_fleet(NULL);
+  start_fleet(nullptr);
   write_file("k.s", ".include \"pause\"\nv_mov_b32 v0, 1000\n");
   ck_assert_int_eq(mkfifo("pause", 0600), 0);
   const pid_t holder = start_program(
@@ -126,11 +128,11 @@ START_TEST(a_lease_lasts_while_its_holder_compiles_and_lapses_when_it_dies) {
   ck_assert_int_eq(unlink("pause"), 0);
   write_file("pause", "");
   kiln_task *waiting =
-      kiln_compile_async(handle(), KILN_REQUEST(.file = "k.s", .target = "gfx90a"), NULL);
+      kiln_compile_async(handle(), KILN_REQUEST(.file = "k.s", .target = "gfx90a"), nullptr);
   sleep(6);
   ck_assert(!kiln_task_done(waiting));
   kill(holder, SIGKILL);
-  const kiln_code *code = kiln_task_wait(waiting, NULL);
+  const kiln_code *code = kiln_task_wait(waiting, nullptr);
   ck_assert(code && code_has_constant(code, 1000));
   kiln_code_free(code);
   fclose(pause);
@@ -147,7 +149,7 @@ static const char *const forgeries[] = {
     "ping && echo the key of another site > site.key"};
 
 START_TEST(an_entry_that_fails_its_signature_is_never_loaded) {
-  start_fleet(NULL);
+  start_fleet(nullptr);
   compiled(ASSEMBLY(1000));
   compiled(ASSEMBLY(2000));
   assert_lacks(ask_server(forgeries[_i]), "ERR");
@@ -191,7 +193,7 @@ START_TEST(a_password_is_used_and_shown_nowhere) {
   use_remote(":" PASSWORD "@", redis.port);
   assert_password_hidden("refuses");
   stop_server(redis);
-  start_fleet(NULL);
+  start_fleet(nullptr);
   use_remote(":" PASSWORD "@", redis.port);
   assert_password_hidden("it has no password");
 }
@@ -205,12 +207,12 @@ static void assert_one_fault_for_many_misses(void) {
 }
 
 START_TEST(a_stuck_or_dead_server_costs_one_fault_and_is_tried_again_later) {
-  start_fleet(NULL);
+  start_fleet(nullptr);
   kill(redis.pid, SIGSTOP);
   assert_one_fault_for_many_misses();
   stop_server(redis);
   assert_one_fault_for_many_misses();
-  redis = start_redis(redis.port, NULL);
+  redis = start_redis(redis.port, nullptr);
   sleep(10);
   compiled(ASSEMBLY(1000));
   ck_assert_str_eq(ask_server("dbsize"), "1\n");
@@ -222,7 +224,7 @@ START_TEST(a_stuck_or_dead_server_costs_one_fault_and_is_tried_again_later) {
 END_TEST
 
 START_TEST(a_full_server_still_serves_hits) {
-  start_fleet(NULL);
+  start_fleet(nullptr);
   compiled(ASSEMBLY(1000));
   ask_server("config set maxmemory 1");
   assert_one_fault_for_many_misses();
@@ -238,7 +240,7 @@ START_TEST(a_server_that_drips_or_talks_nonsense_costs_one_fault) {
   int port = 0;
   const int listener = listen_on_loopback(&port);
   const pid_t dripper = fork();
-  for (int client; !dripper && (client = accept(listener, NULL, NULL)) >= 0; close(client))
+  for (int client; !dripper && (client = accept(listener, nullptr, nullptr)) >= 0; close(client))
     for (const char *text = nonsense[_i][0]; send(client, text, strlen(text), MSG_NOSIGNAL) > 0;
          text = "x")
       usleep(100000);
@@ -252,13 +254,13 @@ START_TEST(a_server_that_drips_or_talks_nonsense_costs_one_fault) {
 END_TEST
 
 START_TEST(both_sides_of_a_fork_use_it) {
-  start_fleet(NULL);
+  start_fleet(nullptr);
   compiled(ASSEMBLY(1000));
   const pid_t child = check_fork();
   for (int i = 0; i < 10; i++) compiled(ASSEMBLY(2000 + 2 * i + !child));
   ck_assert_uint_eq(faults(KILN_FAULT_REMOTE), 0);
   if (!child) _exit(0);
-  ck_assert_int_eq(wait_for_program(child, NULL), 0);
+  ck_assert_int_eq(wait_for_program(child, nullptr), 0);
   ck_assert_str_eq(ask_server("dbsize"), "21\n");
 }
 END_TEST

@@ -108,7 +108,7 @@ END_TEST
 START_TEST(output_never_overwrites_a_source) {
   write_file("k.hip", "// mine\n");
   ck_assert_int_eq(KILN("compile", "k.hip", "-t", "gfx90a", "-o", "./k.hip").status, 2);
-  ck_assert_str_eq(read_file("k.hip", NULL), "// mine\n");
+  ck_assert_str_eq(read_file("k.hip", nullptr), "// mine\n");
 }
 END_TEST
 
@@ -163,7 +163,7 @@ END_TEST
 
 START_TEST(prewarm_shows_time_left_on_a_terminal_and_resumes_after_ctrl_c) {
   int terminal = -1, screen = -1;
-  ck_assert_int_eq(openpty(&terminal, &screen, NULL, NULL, NULL), 0);
+  ck_assert_int_eq(openpty(&terminal, &screen, nullptr, nullptr, nullptr), 0);
   const int out = open("out", O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
   const pid_t tool = start_program(
       KILN_LIST(KILN_TOOL, "prewarm", BUNDLED_MANIFEST, "-j1", "--json"), -1, out, screen);
@@ -175,11 +175,11 @@ START_TEST(prewarm_shows_time_left_on_a_terminal_and_resumes_after_ctrl_c) {
     size += (size_t)got;
   }
   kill(tool, SIGINT);
-  ck_assert_int_eq(wait_for_program(tool, NULL), 128 + SIGINT);
+  ck_assert_int_eq(wait_for_program(tool, nullptr), 128 + SIGINT);
   assert_contains(seen, "/110, ? left");
   assert_contains(seen, " left\033[K\r[#");
   assert_no_worker_or_file_left();
-  json_t *stopped = json_from((outcome){0, read_file("out", NULL), ""}, 0);
+  json_t *stopped = json_from((outcome){0, read_file("out", nullptr), ""}, 0);
   json_t *rest = json_from(KILN("prewarm", BUNDLED_MANIFEST, "--dry-run", "--json"), 0);
   ck_assert(json_is_true(json_object_get(stopped, "interrupted")));
   ck_assert(number_at(stopped, "compiled") > 0 &&

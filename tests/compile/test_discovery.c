@@ -12,7 +12,7 @@ static void make_toolchain(const char *folder) {
 }
 
 static const toolchain_site *discovered(const char *prefix) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   const toolchain_site *site = discover_toolchain(test_memory, PLATFORM_AMD, prefix, &error);
   assert_no_error(error);
   return site;
@@ -22,16 +22,16 @@ START_TEST(looks_in_the_documented_order) {
   make_toolchain("conda/lib");
   setenv("CONDA_PREFIX", "conda", 1);
   setenv("ROCM_PATH", "rocm", 1);
-  assert_contains(discovered(NULL)->hiprtc, "/conda/lib/libhiprtc.so.6");
+  assert_contains(discovered(nullptr)->hiprtc, "/conda/lib/libhiprtc.so.6");
   make_toolchain("rocm/lib64");
-  assert_contains(discovered(NULL)->hiprtc, "/rocm/lib64/libhiprtc.so.6");
+  assert_contains(discovered(nullptr)->hiprtc, "/rocm/lib64/libhiprtc.so.6");
 
   make_toolchain("app");
   write_file("runtime.c", "int runtime;\n");
   ck_assert_int_eq(
       RUN(KILN_C_COMPILER, "-shared", "runtime.c", "-o", "app/libamdhip64.so.6").status, 0);
   ck_assert_ptr_nonnull(dlopen("app/libamdhip64.so.6", RTLD_LAZY));
-  assert_contains(discovered(NULL)->hiprtc, "/app/libhiprtc.so.6");
+  assert_contains(discovered(nullptr)->hiprtc, "/app/libhiprtc.so.6");
 
   make_toolchain("given/lib");
   assert_contains(discovered("given")->comgr, "/given/lib/libamd_comgr.so.2");
@@ -47,7 +47,7 @@ START_TEST(another_systems_root_brings_its_loader) {
 END_TEST
 
 START_TEST(an_empty_prefix_says_what_to_install) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   ck_assert_ptr_null(discover_toolchain(test_memory, PLATFORM_AMD, "tmp", &error));
   assert_error(&error, KILN_ERROR_TOOLCHAIN,
                "found in tmp. On Debian or Ubuntu: apt install libamdhip64-dev");

@@ -24,8 +24,8 @@ static void linger(work *self, worker *assigned) {
 static void run_all(unsigned size, void (*run)(work *, worker *), int count, int keys) {
   pool workers;
   work *items = arena_alloc(test_memory, (size_t)count * sizeof *items);
-  kiln_error *error = NULL;
-  pool_init(&workers, size, 0, NULL);
+  kiln_error *error = nullptr;
+  pool_init(&workers, size, 0, nullptr);
   for (int i = 0; i < count; i++) {
     items[i] = (work){.run = run, .key = {{(uint8_t)(i % keys)}}};
     ck_assert(pool_submit(&workers, &items[i], &error));
@@ -37,7 +37,7 @@ static void run_all(unsigned size, void (*run)(work *, worker *), int count, int
 
 // Each waits for the others, so this ends only if all run at once.
 START_TEST(different_keys_run_side_by_side) {
-  pthread_barrier_init(&meeting, NULL, 4);
+  pthread_barrier_init(&meeting, nullptr, 4);
   run_all(4, meet, 40, 40);
 }
 END_TEST
@@ -57,9 +57,9 @@ END_TEST
 START_TEST(cancelled_work_never_runs) {
   pool workers;
   work first = {.run = meet}, second = {.run = linger};
-  kiln_error *error = NULL;
-  pthread_barrier_init(&meeting, NULL, 2);
-  pool_init(&workers, 1, 0, NULL);
+  kiln_error *error = nullptr;
+  pthread_barrier_init(&meeting, nullptr, 2);
+  pool_init(&workers, 1, 0, nullptr);
   ck_assert(pool_submit(&workers, &first, &error) && pool_submit(&workers, &second, &error));
   ck_assert(!pool_is_done(&workers, &second));
   pool_cancel(&workers, &second);

@@ -13,7 +13,7 @@ static atomic_int inside, most_inside, compiles;
 
 static turn new_turn(void) {
   static unsigned cpus[CPUS] = {0, 1, 2};
-  turn made = {0};
+  turn made = {};
   turn_open(&made, "lock", (cpu_numbers){cpus, CPUS}, 1);
   return made;
 }
@@ -35,12 +35,12 @@ static void linger(void) {
 
 static void *compile_key(void *succeeds) {
   turn own = new_turn();
-  if (!turn_take_key(&own, &key, is_done, NULL, &never)) {
+  if (!turn_take_key(&own, &key, is_done, nullptr, &never)) {
     linger();
-    done = succeeds != NULL;
+    done = succeeds != nullptr;
   }
   turn_end(&own, false);
-  return NULL;
+  return nullptr;
 }
 
 static void *use_cpu(void *user) {
@@ -53,13 +53,13 @@ static void *use_cpu(void *user) {
 
 static void run_threads(void *(*run)(void *), void *user, pid_t to_kill) {
   pthread_t threads[THREADS];
-  for (int i = 0; i < THREADS; i++) pthread_create(&threads[i], NULL, run, user);
+  for (int i = 0; i < THREADS; i++) pthread_create(&threads[i], nullptr, run, user);
   if (to_kill) {
     usleep(200000);
     ck_assert_int_eq(compiles, 0);
     kill(to_kill, SIGKILL);
   }
-  for (int i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
+  for (int i = 0; i < THREADS; i++) pthread_join(threads[i], nullptr);
 }
 
 // A process that has the key and every CPU.
@@ -99,7 +99,7 @@ START_TEST(a_stopped_holder_is_passed_over) {
 END_TEST
 
 START_TEST(a_key_that_keeps_failing_does_not_line_its_waiters_up) {
-  run_threads(compile_key, NULL, 0);
+  run_threads(compile_key, nullptr, 0);
   ck_assert_int_eq(compiles, THREADS);
   ck_assert_int_gt(most_inside, 1);
 }
@@ -110,13 +110,13 @@ START_TEST(another_key_is_free_and_a_wait_can_be_cancelled) {
   turn own = new_turn();
   ck_assert(!turn_try_key(&own, &key) && turn_try_key(&own, &other_key));
   atomic_bool cancelled = true;
-  ck_assert(!turn_take_key(&own, &key, is_done, NULL, &cancelled));
+  ck_assert(!turn_take_key(&own, &key, is_done, nullptr, &cancelled));
   kill(holder, SIGKILL);
 }
 END_TEST
 
 START_TEST(no_more_run_than_there_are_cpus) {
-  run_threads(use_cpu, NULL, 0);
+  run_threads(use_cpu, nullptr, 0);
   ck_assert_int_eq(most_inside, CPUS);
 }
 END_TEST

@@ -21,7 +21,7 @@ START_TEST(cached_code_serves_the_device_if_its_features_allow) {
   ck_assert_str_eq(
       kiln_kernel_code(GOT(.text = STORE_VALUE, .params = KILN_LIST("VALUE")))->entry->target,
       built_for[_i][1]);
-  assert_lacks(read_file("/proc/self/maps", NULL), "libamdhip64.so.5");
+  assert_lacks(read_file("/proc/self/maps", nullptr), "libamdhip64.so.5");
 }
 END_TEST
 
@@ -58,11 +58,12 @@ static const char *const variants[VARIANTS] = {"VALUE=0", "VALUE=1", "VALUE=2", 
                                                "VALUE=8", "VALUE=9", "VALUE=10", "VALUE=11"};
 
 static bool get_launch_release(int variant) {
-  kiln_kernel *kernel = kiln_get(
-      handle(),
-      KILN_REQUEST(.text = STORE_VALUE, .params = KILN_LIST(variants[variant % VARIANTS])), NULL);
+  kiln_kernel *kernel =
+      kiln_get(handle(),
+               KILN_REQUEST(.text = STORE_VALUE, .params = KILN_LIST(variants[variant % VARIANTS])),
+               nullptr);
   const bool launched =
-      kiln_launch(kernel, KILN_LAUNCH(.items = {1}), KILN_ARGS((int *)NULL), NULL);
+      kiln_launch(kernel, KILN_LAUNCH(.items = {1}), KILN_ARGS((int *)nullptr), nullptr);
   kiln_release(kernel);
   return launched;
 }
@@ -81,7 +82,7 @@ START_TEST(a_hundred_thousand_loads_leave_memory_and_modules_bounded) {
   ck_assert_uint_le(mallinfo2().uordblks, settled + 100000);
   ck_assert_uint_gt(stats().memory_hits, 99000);
   ck_assert_int_eq((long)stats().modules_loaded, stand_in_modules());
-  launch(held, KILN_LAUNCH(.items = {1}), KILN_ARGS((int *)NULL));
+  launch(held, KILN_LAUNCH(.items = {1}), KILN_ARGS((int *)nullptr));
 }
 END_TEST
 
@@ -89,11 +90,11 @@ enum { THREADS = 8, ROUNDS = 2000 };
 
 static void *launch_many(void *user) {
   const int index = *(int *)user;
-  bool right = kiln_use_device(handle(), index % 2, NULL);
+  bool right = kiln_use_device(handle(), index % 2, nullptr);
   for (int round = 0; right && round < ROUNDS; round++)
     right =
         get_launch_release((index + round / 3) % 6) && stand_in_last_launch()->device == index % 2;
-  return right ? user : NULL;
+  return right ? user : nullptr;
 }
 
 START_TEST(threads_on_two_devices_share_a_handle) {
@@ -102,10 +103,10 @@ START_TEST(threads_on_two_devices_share_a_handle) {
   open_on("gfx90a,gfx90a", LIMIT);
   for (int i = 0; i < THREADS; i++) {
     indices[i] = i;
-    ck_assert_int_eq(pthread_create(&threads[i], NULL, launch_many, &indices[i]), 0);
+    ck_assert_int_eq(pthread_create(&threads[i], nullptr, launch_many, &indices[i]), 0);
   }
   for (int i = 0; i < THREADS; i++) {
-    void *right = NULL;
+    void *right = nullptr;
     pthread_join(threads[i], &right);
     ck_assert_ptr_nonnull(right);
   }
@@ -130,7 +131,7 @@ START_TEST(the_tool_runs_a_kernel_or_says_why_not) {
                   "1000.0 us\nbandwidth    8 GB/s");
   assert_contains(RUN_SAXPY("gfx90a,gfx1030", "-an=10", "--device=1", "--json").out,
                   "\"target\": \"gfx1030\"");
-  const outcome without = RUN_SAXPY("", NULL);
+  const outcome without = RUN_SAXPY("", nullptr);
   assert_contains(without.err, "there is no GPU");
   ck_assert_int_eq(without.status, 1);
   assert_contains(RUN_SAXPY("gfx90a", "-am=1").err, "its scalars: a, n");

@@ -5,7 +5,7 @@ static kiln *open_model(void) { return reopen(KILN_OPTIONS(.manifest = "m.yaml")
 
 static const kiln_tuning *tuned(const kiln_tune_options *options) {
   static const kiln_tuning *last;
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   kiln_tuning_free(last);
   last = kiln_tune(handle(), options, &error);
   assert_no_error(error);
@@ -60,7 +60,7 @@ START_TEST(the_callers_reference_and_tolerance_decide_what_is_right) {
   ck_assert_str_eq(
       TUNED(.args = KILN_ARGS(&*data, 1), .again = true, .tolerance = 0.1)->trials[0]->variant,
       "A=3\tMODE=2");
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   kiln_tune(handle(),
             KILN_TUNE(.kernel = "modelled", .args = KILN_ARGS(&*data, 1), .again = true,
                       .reference = KILN_REFERENCES({"data", other})),
@@ -105,7 +105,7 @@ START_TEST(a_request_gets_the_nearest_size_on_its_own_model_of_device) {
   ck_assert_str_eq(chosen_for("n=1100"), "A=4 n=10000");
   ck_assert_str_eq(
       kiln_kernel_choice(GOT(.kernel = "modelled", .params = KILN_LIST("A=3")))->params[0], "A=3");
-  kiln_use_device(handle(), 1, NULL);
+  kiln_use_device(handle(), 1, nullptr);
   ck_assert_str_eq(chosen_for("n=100"), "A=1 default");
 }
 END_TEST
@@ -113,9 +113,9 @@ END_TEST
 START_TEST(an_edit_sets_the_results_aside_until_it_is_undone) {
   write_model("[1]");
   open_model();
-  TUNED(.values = NULL);
+  TUNED(.values = nullptr);
   EACH_TEXT(path, "m.hip", "m.h") {
-    const char *before = read_file(*path, NULL);
+    const char *before = read_file(*path, nullptr);
     write_file(*path, format("%s// edited\n", before));
     ck_assert_str_eq(chosen_for("n=100"), "A=1 default");
     write_file(*path, before);
@@ -125,14 +125,14 @@ START_TEST(an_edit_sets_the_results_aside_until_it_is_undone) {
 END_TEST
 
 static bool stop_at_third(void *ended, const kiln_tune_progress *progress) {
-  *(int *)ended += progress->ended != NULL;
+  *(int *)ended += progress->ended != nullptr;
   return *(int *)ended != 3 || !progress->ended;
 }
 
 START_TEST(a_search_goes_on_where_it_was_stopped) {
   write_model("[1, 2]");
   int ended = 0;
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   const kiln_tune_options options =
       *KILN_TUNE(.kernel = "modelled", .on_progress = stop_at_third, .user = &ended);
   kiln_tune(open_model(), &options, &error);

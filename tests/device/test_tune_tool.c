@@ -21,7 +21,7 @@ static void assert_runs_winner(bool expected) {
 
 START_TEST(it_reports_as_a_chart_json_and_csv) {
   use_model("[1, 2]\n    sizes: [{n: 100}, {n: 5000}]");
-  const char *chart = TUNE(NULL).out;
+  const char *chart = TUNE(nullptr).out;
   assert_contains(chart, "   1  ########################    10000.0    1.50x");
   assert_contains(chart, "A=1 MODE=1  (default)");
   assert_contains(chart, "wrong: A=3 MODE=2: data[0] is");
@@ -52,7 +52,7 @@ END_TEST
 START_TEST(results_outlast_their_entries_and_the_repair_of_the_cache) {
   use_model("[1]");
   assert_runs_winner(false);
-  ck_assert_int_eq(TUNE(NULL).status, 0);
+  ck_assert_int_eq(TUNE(nullptr).status, 0);
   ck_assert_int_eq(KILN("remove", "--kernel", "modelled").status, 0);
   assert_runs_winner(true);
   RUN("sh", "-c", "rm -f cache/kiln.db-*; yes | head -c 9000 > cache/kiln.db");
@@ -80,7 +80,7 @@ END_TEST
 
 START_TEST(a_variant_that_writes_past_its_buffer_is_wrong) {
   use_model("[1, 6]");
-  assert_contains(TUNE(NULL).out, "wrong: A=3 MODE=6: it writes past the end of data");
+  assert_contains(TUNE(nullptr).out, "wrong: A=3 MODE=6: it writes past the end of data");
 }
 END_TEST
 
@@ -95,7 +95,7 @@ END_TEST
 START_TEST(damaged_results_are_set_aside_and_a_narrow_search_keeps_the_rest) {
   use_model("[1]");
   write_file("cache/kiln.tuning", format("%5000s", "garbage"));
-  assert_contains(TUNE(NULL).err, "set aside");
+  assert_contains(TUNE(nullptr).err, "set aside");
   ck_assert_int_eq(TUNE("-DA=4", "--again").status, 0);
   assert_runs_winner(true);
 }

@@ -58,7 +58,7 @@ static void compile_c(const char *block) {
                               ? block
                               : format("%svoid example(void) {\n%s}\n", c_start, block));
   assert_worked(
-      RUN(KILN_C_COMPILER, "-std=c11", "-Werror", "-fsyntax-only", "-Iinclude", "example.c"),
+      RUN(KILN_C_COMPILER, "-std=c23", "-Werror", "-fsyntax-only", "-Iinclude", "example.c"),
       block);
 }
 
@@ -88,7 +88,7 @@ START_TEST(a_pages_examples_work) {
   write_file("kernels.yaml", manifest);
   run_commands(furnish);
   int blocks = 0;
-  for (const char *at = read_file(format(KILN_SOURCE_DIR "/%s", pages[_i]), NULL);
+  for (const char *at = read_file(format(KILN_SOURCE_DIR "/%s", pages[_i]), nullptr);
        (at = strstr(at, "\n```"));) {
     const char *start = strchr(at + 1, '\n') + 1, *end = strstr(start - 1, "\n```");
     const bool is_covered_elsewhere = at[-1] == '>';
@@ -101,7 +101,7 @@ START_TEST(a_pages_examples_work) {
 END_TEST
 
 const char *what_else_is_missing(void) {
-  return RUN("sh", "-c", "command -v sqlite3").status ? "sqlite3 is not installed" : NULL;
+  return RUN("sh", "-c", "command -v sqlite3").status ? "sqlite3 is not installed" : nullptr;
 }
 
 void tests(TCase *all) { ADD_FOR_EACH(a_pages_examples_work, pages); }

@@ -16,8 +16,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) { // NOLINT(readability-non-co
   const char *name = environment_value("KILN_FUZZ");
   for (size_t i = 0; name && i < FUZZ_TARGET_COUNT; i++)
     if (text_equal(name, fuzz_targets[i].name)) chosen = &fuzz_targets[i];
-  buffer seed = {0};
-  kiln_error *error = NULL;
+  buffer seed = {};
+  kiln_error *error = nullptr;
   if (chosen) chosen->seed(&seed);
   if (!chosen || !file_write("seed", buffer_bytes(&seed), &error)) abort();
   buffer_free(&seed);

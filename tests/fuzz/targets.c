@@ -27,16 +27,16 @@ static bool go_on(void *user, strings params) {
 
 static void visit_small_kernels(const manifest *read) {
   EACH(kernel, read->kernels) {
-    kiln_error *error = NULL;
+    kiln_error *error = nullptr;
     const size_t count = variants_count_combinations(kernel, &error);
-    if (count && count <= COMBINATIONS_TRIED) variants_visit(kernel, go_on, NULL, &error);
+    if (count && count <= COMBINATIONS_TRIED) variants_visit(kernel, go_on, nullptr, &error);
     kiln_error_clear(&error);
   }
 }
 
 static bool run_manifest(bytes text) {
-  arena memory = {0};
-  kiln_error *error = NULL;
+  arena memory = {};
+  kiln_error *error = nullptr;
   const int fd = memfd_create("manifest", MFD_CLOEXEC);
   insist(write(fd, text.data, text.size) == (ssize_t)text.size);
   const manifest *read =
@@ -44,7 +44,7 @@ static bool run_manifest(bytes text) {
   if (read) visit_small_kernels(read);
   close(fd);
   arena_free(&memory);
-  return conclude(read != NULL, &error);
+  return conclude(read != nullptr, &error);
 }
 
 static void seed_manifest(buffer *out) {
@@ -59,8 +59,8 @@ static void seed_manifest(buffer *out) {
 }
 
 static bool run_expression(bytes text) {
-  arena memory = {0};
-  kiln_error *error = NULL;
+  arena memory = {};
+  kiln_error *error = nullptr;
   const char *params[] = {"A=3", "BIG=0x7fffffffffffffff", "SUM=1 + 2", "T=float"},
              *names[] = {"n"};
   const formula parsed = expression_parse(&memory, text.data,
@@ -76,7 +76,7 @@ static void seed_expression(buffer *out) {
 }
 
 static bool run_target(bytes text) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   target parsed, again;
   const bool accepted = target_parse(text.data, &parsed, &error);
   if (accepted) insist(target_parse(parsed.id, &again, &error) && text_equal(parsed.id, again.id));
@@ -96,7 +96,7 @@ static bool run_record(bytes record) {
     job_real_path(&owner, each->path, real);
     job_show_paths(&owner, &owner.memory, each->path);
   }
-  job_show_paths(NULL, &owner.memory, read->log);
+  job_show_paths(nullptr, &owner.memory, read->log);
   entry_dialect(read);
   arena_free(&owner.memory);
   entry_release(read);
@@ -118,14 +118,14 @@ static void seed_record(buffer *out) {
 
 // Either side may read the body as any kind of message.
 static bool run_message(bytes body) {
-  job request = {0};
+  job request = {};
   codec io = codec_reader(body, &request.memory);
-  greeting_codec(&io, &(greeting){0});
+  greeting_codec(&io, &(greeting){});
   io = codec_reader(body, &request.memory);
-  result_codec(&io, &(result){0});
+  result_codec(&io, &(result){});
   io = codec_reader(body, &request.memory);
-  targeted_code_codec(&io, &(targeted_code){0});
-  kiln_error *error = NULL;
+  targeted_code_codec(&io, &(targeted_code){});
+  kiln_error *error = nullptr;
   failure_read(body, &error);
   conclude(false, &error);
   io = codec_reader(body, &request.memory);

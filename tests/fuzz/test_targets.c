@@ -6,7 +6,7 @@
 enum { MUTANTS = 2000 };
 
 START_TEST(mutants_of_the_seed_are_read_or_refused) {
-  buffer seed = {0};
+  buffer seed = {};
   fuzz_targets[_i].seed(&seed);
   ck_assert(fuzz_targets[_i].run(buffer_bytes(&seed)));
   int refused = 0;
@@ -26,8 +26,8 @@ END_TEST
 
 // Each of these once made its target fail.
 START_TEST(findings_are_refused) {
-  glob_t found = {0};
-  glob(format(SOURCE_PATH("tests/fuzz/findings/%s-*"), fuzz_targets[_i].name), 0, NULL, &found);
+  glob_t found = {};
+  glob(format(SOURCE_PATH("tests/fuzz/findings/%s-*"), fuzz_targets[_i].name), 0, nullptr, &found);
   for (size_t i = 0; i < found.gl_pathc; i++) {
     bytes finding;
     finding.data = read_file(found.gl_pathv[i], &finding.size);

@@ -5,12 +5,12 @@
 
 const char *prepare_suite(void) {
   release_at_exit();
-  kiln *k = kiln_open(NULL, NULL);
-  const kiln_setup *setup = kiln_get_setup(k, NULL);
+  kiln *k = kiln_open(nullptr, nullptr);
+  const kiln_setup *setup = kiln_get_setup(k, nullptr);
   const bool present = setup && setup->nvrtc_version;
   kiln_setup_free(setup);
   kiln_close(k);
-  return present ? NULL : "there is no NVRTC";
+  return present ? nullptr : "there is no NVRTC";
 }
 
 #define FOR_NVIDIA(...) COMPILED(.target = "sm_90", __VA_ARGS__)
@@ -87,7 +87,7 @@ static const char *cuda_headers(void) {
 START_TEST(the_tables_agree_with_cudas_headers) {
   const char *include = cuda_headers();
   const outcome checked =
-      RUN(KILN_CXX_COMPILER, "-std=c++17", "-fsyntax-only", "-DWITH_CUDA_HEADERS", "-I", include,
+      RUN(KILN_CXX_COMPILER, "-std=c++23", "-fsyntax-only", "-DWITH_CUDA_HEADERS", "-I", include,
           "-I", SOURCE_PATH("src"), SOURCE_PATH("tests/worker/tables.cpp"));
   ck_assert_msg(checked.status == 0, "%.2000s", checked.err);
 }

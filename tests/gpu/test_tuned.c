@@ -35,7 +35,7 @@ START_TEST(gemm_fused) {
   const int m = cases[_i].m, n = cases[_i].n, k = cases[_i].k;
   const array a = random_array(m * k), b = random_array(k * n), bias = random_array(n),
               residual = random_array(m * n), c = random_array(m * n);
-  launch(GOT(.kernel = "gemm_fused", .params = cases[_i].tile), NULL,
+  launch(GOT(.kernel = "gemm_fused", .params = cases[_i].tile), nullptr,
          KILN_ARGS(a.device, b.device, bias.device, residual.device, c.device, m, n, k));
   for (int i = 0; i < c.count; i++)
     c.host[i] = fmaxf(0, product_at(a, b, i, n, k) + bias.host[i % n]) + residual.host[i];
@@ -51,7 +51,7 @@ START_TEST(gemm_stream_k) {
   // With few blocks, one takes whole tiles and parts of others.
   launch(kernel, KILN_LAUNCH(.blocks = {(uint64_t)_i + 1}),
          KILN_ARGS(a.device, b.device, c.device, m, n, k));
-  launch(kernel, NULL, KILN_ARGS(a.device, b.device, c.device, m, n, k));
+  launch(kernel, nullptr, KILN_ARGS(a.device, b.device, c.device, m, n, k));
   for (int i = 0; i < c.count; i++) c.host[i] += 2 * product_at(a, b, i, n, k);
   assert_matches(c, 1e-4f);
 }
@@ -66,7 +66,7 @@ START_TEST(conv_backward_data) {
   const array dy = random_array(BATCH * GROUPS * FILTERS * out * out),
               weights = random_array(GROUPS * FILTERS * CHANNELS * taps),
               dx = random_array(BATCH * GROUPS * CHANNELS * side * side);
-  launch(GOT(.kernel = "conv_backward_data", .params = cases[_i].conv), NULL,
+  launch(GOT(.kernel = "conv_backward_data", .params = cases[_i].conv), nullptr,
          KILN_ARGS(dy.device, weights.device, dx.device, BATCH, GROUPS, CHANNELS, FILTERS, side));
   memset(dx.host, 0, sizeof(float) * (size_t)dx.count);
   for (int i = 0; i < dy.count; i++)
@@ -88,10 +88,10 @@ START_TEST(attention) {
   const int length = cases[_i].m, count = HEADS * length * HEAD;
   const array q = random_array(count), k = random_array(count), v = random_array(count),
               out = random_array(count);
-  launch(GOT(.kernel = "attention", .params = cases[_i].attention), NULL,
+  launch(GOT(.kernel = "attention", .params = cases[_i].attention), nullptr,
          KILN_ARGS(q.device, k.device, v.device, out.device, HEADS, length));
   for (int row = 0; row < HEADS * length; row++) {
-    double sums[HEAD] = {0}, total = 0;
+    double sums[HEAD] = {}, total = 0;
     for (int first = row / length * length, key = first; key < first + length; key++) {
       double score = 0;
       for (int i = 0; i < HEAD; i++) score += q.host[row * HEAD + i] * k.host[key * HEAD + i];
@@ -109,7 +109,7 @@ START_TEST(a_search_leaves_the_buffers_alone_and_its_winner_is_right) {
   open_manifest();
   const int m = 20, n = 9, k = 40;
   const array a = random_array(m * k), b = random_array(k * n), c = random_array(m * n);
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   const kiln_tuning *tuning =
       kiln_tune(handle(),
                 KILN_TUNE(.kernel = "gemm_stream_k",
@@ -123,7 +123,7 @@ START_TEST(a_search_leaves_the_buffers_alone_and_its_winner_is_right) {
   assert_matches(c, 0);
   kiln_kernel *best = GOT(.kernel = "gemm_stream_k");
   ck_assert(kiln_kernel_choice(best)->tuned);
-  launch(best, NULL, KILN_ARGS(a.device, b.device, c.device, m, n, k));
+  launch(best, nullptr, KILN_ARGS(a.device, b.device, c.device, m, n, k));
   for (int i = 0; i < c.count; i++) c.host[i] += product_at(a, b, i, n, k);
   assert_matches(c, 1e-4f);
 }

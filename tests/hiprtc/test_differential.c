@@ -99,7 +99,7 @@ static int compare_code(void) {
     size_t size = 0;
     const char *expected = read_file(format("expected/%d-after.co", n), &size);
     if (size)
-      assert_same_machine_code(expected, read_file(format("out/%d-after.co", n), NULL),
+      assert_same_machine_code(expected, read_file(format("out/%d-after.co", n), nullptr),
                                format("program %d", n));
     compared += size > 0;
   }
@@ -117,7 +117,7 @@ START_TEST(seeded_calls_give_the_same_results_and_code) {
     for (int n = 0; n < PROGRAMS; n++) add_program(n);
   }
   ck_assert_int_eq(mkdir("out", 0700), 0);
-  const char *expected = run_script(NULL, KILN_HIPRTC_CALLS, NULL).out;
+  const char *expected = run_script(nullptr, KILN_HIPRTC_CALLS, nullptr).out;
   ck_assert(rename("out", "expected") == 0 && mkdir("out", 0700) == 0);
 
   const served first = serve_script();
@@ -155,11 +155,11 @@ START_TEST(bitcode_links_to_the_same_code) {
       script("bitcode|0|%s.bc", *unit);
     }
     script("link|linked.co|callee.bc|caller.bc");
-    const char *expected = run_script(sanitizer_launcher(), KILN_HIPRTC_CALLS, NULL).out;
+    const char *expected = run_script(sanitizer_launcher(), KILN_HIPRTC_CALLS, nullptr).out;
     const bool links = rename("linked.co", "expected.co") == 0;
     assert_same_lines(expected, serve_script().transcript);
     if (links)
-      assert_same_machine_code(read_file("expected.co", NULL), read_file("linked.co", NULL),
+      assert_same_machine_code(read_file("expected.co", nullptr), read_file("linked.co", nullptr),
                                "the linked code");
   }
 }
@@ -168,6 +168,6 @@ END_TEST
 void tests(TCase *all) {
   const char *seeds = getenv("KILN_TEST_SEEDS");
   tcase_add_loop_test(all, seeded_calls_give_the_same_results_and_code, 0,
-                      seeds ? (int)strtol(seeds, NULL, 10) : SEEDS);
+                      seeds ? (int)strtol(seeds, nullptr, 10) : SEEDS);
   ADD(bitcode_links_to_the_same_code);
 }

@@ -12,7 +12,7 @@ static void compile_value(unsigned value) {
 }
 
 static bool file_has_constant(const char *path, uint32_t value) {
-  return code_has_constant(&(kiln_code){.data = read_file(path, NULL)}, value);
+  return code_has_constant(&(kiln_code){.data = read_file(path, nullptr)}, value);
 }
 
 static const char *build_linked(const char *const *libraries) {
@@ -29,7 +29,7 @@ static const char *build_linked(const char *const *libraries) {
 static void assert_made_by_this_toolchain(void) {
   json_t *listed = json_from(KILN("list", "--json"), 0);
   ck_assert_uint_eq(json_array_size(listed), 1);
-  const kiln_setup *setup = kiln_get_setup(handle(), NULL);
+  const kiln_setup *setup = kiln_get_setup(handle(), nullptr);
   ck_assert_str_eq(text_at(json_array_get(listed, 0), "toolchain"), setup->toolchain);
   kiln_setup_free(setup);
 }
@@ -51,14 +51,14 @@ END_TEST
 START_TEST(it_serves_linked_programs_and_versioned_symbols) {
   compile_value(1000);
   script("describe");
-  ck_assert_int_eq(serve_script_with(build_linked(KILN_LIST(hiprtc_path)), NULL).misses, 1);
+  ck_assert_int_eq(serve_script_with(build_linked(KILN_LIST(hiprtc_path)), nullptr).misses, 1);
   const char *library = strstr(hiprtc_path, "libhiprtc");
   if (library)
     hiprtc_path = format("%.*slibamdhip64%s", (int)(library - hiprtc_path), hiprtc_path,
                          strstr(library, ".so"));
   const char *program = build_linked(KILN_LIST(hiprtc_path));
   assert_contains(RUN("readelf", "--version-info", program).out, "hip_4.2");
-  ck_assert_int_eq(serve_script_with(program, NULL).hits, 1);
+  ck_assert_int_eq(serve_script_with(program, nullptr).hits, 1);
   ck_assert_int_eq(serve_script_with(KILN_HIPRTC_CALLS, "hip_4.2").hits, 1);
   assert_made_by_this_toolchain();
 }
@@ -71,7 +71,7 @@ START_TEST(it_can_be_linked_ahead_of_hiprtc) {
   script("describe");
   const char *program = build_linked(
       KILN_LIST(linker_modes[_i], KILN_BUILD_DIR "/lib/libkiln-hiprtc.so", hiprtc_path));
-  assert_contains(run_script(sanitizer_launcher(), program, NULL).out, "9.0");
+  assert_contains(run_script(sanitizer_launcher(), program, nullptr).out, "9.0");
   ck_assert(file_has_constant("1000.co", 1000));
   assert_made_by_this_toolchain();
 }
@@ -98,9 +98,9 @@ START_TEST(what_would_kill_the_program_is_an_error_with_a_log) {
   const served ran = serve_script();
   ck_assert(ran.failed == 3 && ran.misses == 1 && !ran.passed);
   assert_contains(ran.transcript, "no-such-option => 6");
-  assert_contains(read_file("0.log", NULL), "the compiler stopped");
-  assert_contains(read_file("1.log", NULL), "unknown target 'gfx9999'");
-  assert_contains(read_file("2.log", NULL), "-no-such-option");
+  assert_contains(read_file("0.log", nullptr), "the compiler stopped");
+  assert_contains(read_file("1.log", nullptr), "unknown target 'gfx9999'");
+  assert_contains(read_file("2.log", nullptr), "-no-such-option");
 }
 END_TEST
 
@@ -206,7 +206,7 @@ START_TEST(what_the_compiler_prints_reaches_the_program_unless_it_is_strict) {
   assert_contains(serve_script().transcript, "IR Dump After");
   setenv("KILN_STRICT", "1", 1);
   ck_assert_int_eq(serve_script().failed, 1);
-  assert_contains(read_file("log", NULL), "strict mode");
+  assert_contains(read_file("log", nullptr), "strict mode");
 }
 END_TEST
 

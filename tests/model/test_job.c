@@ -72,10 +72,10 @@ START_TEST(aliases_lead_to_the_users_folders) {
   const job *made = RESOLVED(.file = "src/k.hip", .include = KILN_LIST("/abs/"));
   const char *log = "/.kiln/0/k.hip:2 /.kiln/1/a/b.h /.kiln/headers/m.h";
   ck_assert_str_eq(job_show_paths(made, test_memory, log), "src/k.hip:2 /abs/a/b.h m.h");
-  ck_assert_str_eq(job_show_paths(NULL, test_memory, log), "k.hip:2 a/b.h m.h");
+  ck_assert_str_eq(job_show_paths(nullptr, test_memory, log), "k.hip:2 a/b.h m.h");
   char real[PATH_MAX];
   ck_assert(job_real_path(made, "/.kiln/0/k.hip", real));
-  ck_assert_str_eq(read_file(real, NULL), "x");
+  ck_assert_str_eq(read_file(real, nullptr), "x");
   ck_assert(!job_real_path(made, "/.kiln/2/k.hip", real));
   ck_assert(!job_real_path(RESOLVED(.text = "x"), "/.kiln/0/etc/passwd", real));
 }

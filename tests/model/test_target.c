@@ -2,7 +2,7 @@
 
 static target parsed(const char *text) {
   target gpu;
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   target_parse(text, &gpu, &error);
   assert_no_error(error);
   return gpu;
@@ -33,7 +33,7 @@ static const char *const mistakes[][2] = {
 
 START_TEST(mistakes_are_named) {
   target gpu;
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   ck_assert(!target_parse(mistakes[_i][0], &gpu, &error));
   assert_error(&error, KILN_ERROR_INPUT, mistakes[_i][1]);
 }

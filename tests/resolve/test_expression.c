@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-static const char *params[] = {"A=6", "B=-4", "AREA=4*8", "T=float", NULL};
+static const char *params[] = {"A=6", "B=-4", "AREA=4*8", "T=float", nullptr};
 
 static int64_t evaluated(const char *text, kiln_error **error) {
   int64_t value = 0;
@@ -30,7 +30,7 @@ static const struct {
                {"- - A >= +6", 1}};
 
 START_TEST(follows_c) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   ck_assert_int_eq(evaluated(answers[_i].text, &error), answers[_i].value);
   assert_no_error(error);
 }
@@ -52,7 +52,7 @@ static const char *const mistakes[][2] = {{"", "expected a number"},
                                           {"99999999999999999999", "too large"}};
 
 START_TEST(mistakes_are_named) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   evaluated(mistakes[_i][0], &error);
   assert_error(&error, KILN_ERROR_INPUT, mistakes[_i][1]);
 }
@@ -60,8 +60,8 @@ END_TEST
 
 START_TEST(deep_nesting_is_refused) {
   for (const char *const *piece = KILN_LIST("(", "!", "1?1:", "1+"); *piece; piece++) {
-    buffer text = {0};
-    kiln_error *error = NULL;
+    buffer text = {};
+    kiln_error *error = nullptr;
     for (int i = 0; i < 1000; i++) buffer_add_text(&text, *piece);
     evaluated(buffer_finish(&text, test_memory).data, &error);
     assert_error(&error, KILN_ERROR_INPUT, "too deep");
@@ -85,10 +85,10 @@ static void add_random_expression(buffer *out, int depth) {
 }
 
 START_TEST(agrees_with_the_c_preprocessor) {
-  buffer program = {0};
+  buffer program = {};
   for (int round = 0; round < 2000; round++) {
-    buffer text = {0};
-    kiln_error *error = NULL;
+    buffer text = {};
+    kiln_error *error = nullptr;
     add_random_expression(&text, 4);
     const int64_t value = evaluated(text.data, &error);
     assert_no_error(error);

@@ -5,13 +5,13 @@
 
 // `piece` takes its number twice.
 static const char *repeated(const char *piece, int count) {
-  buffer text = {0};
+  buffer text = {};
   for (int i = 0; i < count; i++) buffer_format(&text, piece, i, i);
   return buffer_finish(&text, test_memory).data;
 }
 
 static void assert_manifest_refused(const char *text, const char *part) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   write_file("m.yaml", text);
   const manifest *read = manifest_read(test_memory, "m.yaml", &error);
   if (read) variants_check_limits(read, &error);
@@ -33,7 +33,7 @@ START_TEST(a_manifest_past_a_limit_is_refused) {
 END_TEST
 
 START_TEST(a_request_past_a_limit_is_refused) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   const char *const *many =
       strings_split(test_memory, format("%slast", repeated("n%d_%d ", 4096)), " ").items;
   ck_assert_ptr_null(try_resolving(KILN_REQUEST(.params = many), &error));

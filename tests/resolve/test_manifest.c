@@ -9,7 +9,7 @@ static const manifest *try_reading(const char *text, kiln_error **error) {
 }
 
 static const manifest *read_text(const char *text) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   const manifest *read = try_reading(text, &error);
   assert_no_error(error);
   return read;
@@ -59,7 +59,7 @@ static const char *const mistakes[][2] = {
      "m.yaml:4: the nesting is too deep"}};
 
 START_TEST(a_mistake_is_reported_with_its_line) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   ck_assert_ptr_null(try_reading(mistakes[_i][0], &error));
   assert_error(&error, KILN_ERROR_INPUT, mistakes[_i][1]);
 }
@@ -89,13 +89,13 @@ static bool note_variant(void *user, strings params) {
 }
 
 static const char *variants_of(const char *text, kiln_error **error) {
-  buffer all = {0};
+  buffer all = {};
   variants_visit(read_text(text)->kernels.items, note_variant, &all, error);
   return buffer_finish(&all, test_memory).data;
 }
 
 START_TEST(variants_are_the_combinations_that_meet_require) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   ck_assert_str_eq(variants_of(KERNEL, &error), ";");
   ck_assert_str_eq(
       variants_of(KERNEL

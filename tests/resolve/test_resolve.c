@@ -91,7 +91,7 @@ START_TEST(bad_requests_are_refused_with_the_cause) {
       {KILN_REQUEST(.options = KILN_LIST("--offload-arch=gfx9999")), "give the target to kiln"},
       {KILN_REQUEST(.options = KILN_LIST("-mllvm")), "-mllvm needs an argument"}};
   for (int i = 0; i < LENGTH(cases); i++) {
-    kiln_error *error = NULL;
+    kiln_error *error = nullptr;
     ck_assert_msg(!try_resolving(cases[i].request, &error), "accepted: %s", cases[i].cause);
     assert_error(&error, KILN_ERROR_INPUT, cases[i].cause);
   }

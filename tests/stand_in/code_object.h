@@ -1,7 +1,6 @@
 // The stand-in's own reader of code objects, which shares nothing with kiln's.
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 enum { LAYOUT_LIMIT = 64 };

@@ -60,8 +60,8 @@ static bool started;
 static atomic_long launches, modules, allocations, synchronized_at[DEVICE_LIMIT];
 static atomic_long milliseconds_run;
 static atomic_int fault;
-static _Thread_local int current, capture_mode;
-static _Thread_local stand_in_launch last;
+static thread_local int current, capture_mode;
+static thread_local stand_in_launch last;
 
 static void insist(bool holds, const char *rule) {
   if (holds) return;
@@ -156,9 +156,9 @@ int hipDeviceSynchronize(void) {
 }
 
 static bool runs_here(const void *image) {
-  char built[NAME_SIZE], *rest = NULL;
+  char built[NAME_SIZE], *rest = nullptr;
   code_object_target(image, built, sizeof built);
-  for (const char *part = strtok_r(built, ":", &rest); part; part = strtok_r(NULL, ":", &rest))
+  for (const char *part = strtok_r(built, ":", &rest); part; part = strtok_r(nullptr, ":", &rest))
     if (!strstr(targets[current], part)) return false;
   return true;
 }
@@ -259,7 +259,8 @@ int hipModuleLaunchCooperativeKernel(function *kernel, unsigned x, unsigned y, u
                                      unsigned shared, void *stream, void **values) {
   insist((uint64_t)x * y * z <= (uint64_t)STAND_IN_UNITS * STAND_IN_OCCUPANCY,
          "a cooperative grid would hang");
-  hipModuleLaunchKernel(kernel, x, y, z, block_x, block_y, block_z, shared, stream, values, NULL);
+  hipModuleLaunchKernel(kernel, x, y, z, block_x, block_y, block_z, shared, stream, values,
+                        nullptr);
   last.cooperative = 1;
   return SUCCESS;
 }

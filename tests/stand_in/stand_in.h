@@ -6,7 +6,7 @@
 
 #include <stddef.h>
 
-#define STAND_IN_API __attribute__((visibility("default")))
+#define STAND_IN_API [[gnu::visibility("default")]]
 
 enum {
   STAND_IN_UNITS = 4,

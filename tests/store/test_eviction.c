@@ -19,7 +19,7 @@ static void open_limited(uint64_t limit) { open_store_with(KILN_OPTIONS(.cache_l
 // The favourite is hit in memory by the process that stores, or on disk by others.
 START_TEST(the_least_recently_used_go_and_the_space_comes_back) {
   open_limited(LIMIT);
-  put(numbered(0), "favourite", NULL);
+  put(numbered(0), "favourite", nullptr);
   for (int i = 1; i < 200; i++) {
     ck_assert(put_large(i));
     if (_i) open_limited(LIMIT);
@@ -37,14 +37,14 @@ START_TEST(the_least_recently_used_go_and_the_space_comes_back) {
   put_large(200);
   open_store(0);
   ck_assert_uint_le(stamp_of("cache/kiln.db").size, LIMIT / 4);
-  ck_assert_int_eq((int)strtol(RUN("sh", "-c", "ls cache | wc -l").out, NULL, 10), 2);
+  ck_assert_int_eq((int)strtol(RUN("sh", "-c", "ls cache | wc -l").out, nullptr, 10), 2);
 }
 END_TEST
 
 START_TEST(what_could_never_fit_evicts_nothing) {
   open_limited(LIMIT);
   put_large(1);
-  ck_assert(!put(numbered(2), format("%*d", LIMIT + 1, 2), NULL));
+  ck_assert(!put(numbered(2), format("%*d", LIMIT + 1, 2), nullptr));
   store_put_prelude(&cache, &tools, &tools, (bytes){format("%*d", LIMIT / 2, 3), LIMIT / 2});
   ck_assert(is_on_disk(1));
   ck_assert_int_eq(query_cache("SELECT count(*) FROM preludes"), 0);
@@ -65,7 +65,7 @@ END_TEST
 
 START_TEST(hits_write_nothing) {
   open_store(1);
-  put(numbered(1), "A", NULL);
+  put(numbered(1), "A", nullptr);
   const job *request = numbered(1);
   const char *const *listing = KILN_LIST("sh", "-c", "cksum cache/*.db cache/*-wal cache/*.usage");
   const char *before = run_program(listing).out;
@@ -79,7 +79,7 @@ START_TEST(the_log_stays_small_under_readers) {
   const job *request = numbered(0);
   for (int i = 0; i < LENGTH(readers); i++) {
     if ((readers[i] = fork())) continue;
-    for (open_store(1);;) entry_release(store_find_on_disk(&cache, request, &(digest){0}));
+    for (open_store(1);;) entry_release(store_find_on_disk(&cache, request, &(digest){}));
   }
   open_store(1);
   uint64_t largest = 0;
@@ -90,7 +90,7 @@ START_TEST(the_log_stays_small_under_readers) {
   }
   for (int i = 0; i < LENGTH(readers); i++) {
     kill(readers[i], SIGKILL);
-    wait_for_program(readers[i], NULL);
+    wait_for_program(readers[i], nullptr);
   }
   ck_assert_uint_lt(largest, 24 << 20);
 }

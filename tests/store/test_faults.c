@@ -13,7 +13,7 @@ static const char *const strangers[][2] = {
 static void assert_only_memory_works(void) {
   for (int i = 10; i < 13; i++) {
     ck_assert_str_eq(find(numbered(i), &tools), "miss");
-    ck_assert(!put(numbered(i), "A", NULL));
+    ck_assert(!put(numbered(i), "A", nullptr));
     ck_assert_str_eq(find(numbered(i), &tools), "A from memory");
   }
 }
@@ -32,7 +32,7 @@ END_TEST
 
 START_TEST(a_file_that_a_newer_kiln_takes_over_is_left_alone) {
   open_store(0);
-  put(numbered(1), "A", NULL);
+  put(numbered(1), "A", nullptr);
   query_cache("PRAGMA user_version = 99; ALTER TABLE entries RENAME COLUMN record TO other");
   assert_only_memory_works();
   assert_fault(KILN_FAULT_FOREIGN_FILE, "a newer kiln");
@@ -47,7 +47,7 @@ START_TEST(a_read_only_cache_serves_hits) {
   if (_i)
     put_and_be_killed(request, "A");
   else
-    put(request, "A", NULL);
+    put(request, "A", nullptr);
   open_store(0);
   // Root may write anywhere, so the test gives that up.
   ck_assert_int_eq(RUN("chmod", "-R", "a+rX,a-w", "odd?#%41").status, 0);
@@ -55,7 +55,7 @@ START_TEST(a_read_only_cache_serves_hits) {
   const bool root = getuid() == 0;
   ck_assert(!root || setresuid(65534, 65534, 0) == 0);
   ck_assert_str_eq(find(request, &tools), "A from disk");
-  ck_assert(!put(RESOLVED(.text = "b"), "B", NULL));
+  ck_assert(!put(RESOLVED(.text = "b"), "B", nullptr));
   assert_fault(KILN_FAULT_READ_ONLY, "cannot be written");
   ck_assert(!root || setresuid(0, 0, 0) == 0);
   RUN("chmod", "-R", "u+w", "odd?#%41");
@@ -103,7 +103,7 @@ END_TEST
 
 static void fill(int count) {
   open_store(1);
-  for (int i = 0; i < count; i++) ck_assert(put(numbered(i), format("%3000d", i), NULL));
+  for (int i = 0; i < count; i++) ck_assert(put(numbered(i), format("%3000d", i), nullptr));
   open_store(1);
 }
 
@@ -128,7 +128,7 @@ START_TEST(a_damaged_file_is_set_aside) {
   fill(50);
   ck_assert_int_eq(RUN("sh", "-c", format("%s && cp cache/kiln.db before", wrecks[_i])).status, 0);
   ck_assert_int_eq(count_right_or_missing(50), 0);
-  ck_assert(put(numbered(1), "A", NULL));
+  ck_assert(put(numbered(1), "A", nullptr));
   ck_assert_str_eq(find(numbered(1), &tools), "A from disk");
   assert_fault(KILN_FAULT_DAMAGED_FILE, "is set aside as");
   ck_assert_int_eq(RUN("sh", "-c", "cmp before cache/kiln.db.damaged-*[0-9]").status, 0);
@@ -161,7 +161,7 @@ START_TEST(random_damage_never_gives_wrong_code_and_can_be_repaired) {
     ck_assert_uint_eq(verified(false).problems, 0);
     ck_assert_uint_eq((unsigned)count_right_or_missing(COUNT), intact);
     kept += intact;
-    ck_assert(put(numbered(COUNT), "A", NULL));
+    ck_assert(put(numbered(COUNT), "A", nullptr));
   }
   ck_assert_uint_gt(kept, 0);
 }
@@ -180,9 +180,9 @@ static const char *const deletions[] = {"rm -r cache", "rm cache/kiln.db"};
 
 START_TEST(a_deleted_file_is_made_again) {
   fill(3);
-  put(numbered(3), "in the log", NULL);
+  put(numbered(3), "in the log", nullptr);
   RUN("sh", "-c", deletions[_i]);
-  ck_assert(put(numbered(4), "A", NULL));
+  ck_assert(put(numbered(4), "A", nullptr));
   assert_fault(KILN_FAULT_DELETED_FILE, "was deleted");
   open_store(1);
   ck_assert_str_eq(find(numbered(4), &tools), "A from disk");
@@ -194,15 +194,15 @@ static const char *const locks[] = {"BEGIN IMMEDIATE",
                                     "PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE"};
 
 START_TEST(a_locked_file_still_serves_hits) {
-  sqlite3 *other = NULL;
+  sqlite3 *other = nullptr;
   fill(1);
   ck_assert(sqlite3_open("cache/kiln.db", &other) == SQLITE_OK &&
-            sqlite3_exec(other, locks[_i], NULL, NULL, NULL) == SQLITE_OK);
+            sqlite3_exec(other, locks[_i], nullptr, nullptr, nullptr) == SQLITE_OK);
   ck_assert_int_eq(count_right_or_missing(1), 1);
-  for (int i = 1; i < 100; i++) ck_assert(!put(numbered(i), "A", NULL));
+  for (int i = 1; i < 100; i++) ck_assert(!put(numbered(i), "A", nullptr));
   assert_fault(KILN_FAULT_LOCKED, "locked");
   sqlite3_close(other);
-  ck_assert(put(numbered(1), "A", NULL));
+  ck_assert(put(numbered(1), "A", nullptr));
 }
 END_TEST
 
@@ -212,9 +212,9 @@ static ssize_t no_space(void) {
 }
 
 static void set_disk_full(bool full) {
-  sqlite3_vfs *files = sqlite3_vfs_find(NULL);
+  sqlite3_vfs *files = sqlite3_vfs_find(nullptr);
   EACH_TEXT(call, "write", "pwrite", "pwrite64")
-    files->xSetSystemCall(files, *call, full ? (sqlite3_syscall_ptr)no_space : NULL);
+    files->xSetSystemCall(files, *call, full ? (sqlite3_syscall_ptr)no_space : nullptr);
 }
 
 START_TEST(a_full_disk_still_serves_hits) {
@@ -225,7 +225,7 @@ START_TEST(a_full_disk_still_serves_hits) {
   assert_only_memory_works();
   assert_fault(KILN_FAULT_DISK_FULL, "is full");
   set_disk_full(false);
-  ck_assert(put(numbered(1), "A", NULL));
+  ck_assert(put(numbered(1), "A", nullptr));
   ck_assert_uint_eq(verified(false).entries, 2);
 }
 END_TEST
@@ -233,8 +233,8 @@ END_TEST
 START_TEST(a_limit_on_the_size_of_files_does_not_end_the_process) {
   fill(50);
   ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){100000, RLIM_INFINITY}), 0);
-  ck_assert(!put(numbered(50), format("%200000d", 0), NULL));
-  put(numbered(51), "A", NULL);
+  ck_assert(!put(numbered(50), format("%200000d", 0), nullptr));
+  put(numbered(51), "A", nullptr);
   open_store(1);
   ck_assert_int_eq(count_right_or_missing(50), 50);
   assert_contains(warnings, "is full");
@@ -251,10 +251,11 @@ END_TEST
 
 static const char *code_for(int number) { return format("%*d", 1 + number % 997 * 60, number); }
 
-static _Noreturn void store_until_killed(int first, int report) {
+[[noreturn]] static void store_until_killed(int first, int report) {
   open_store(1);
   for (int number = first;; number++)
-    if (!put(numbered(number), code_for(number), NULL) || write(report, &number, sizeof number) < 0)
+    if (!put(numbered(number), code_for(number), nullptr) ||
+        write(report, &number, sizeof number) < 0)
       _exit(1);
 }
 
@@ -262,8 +263,8 @@ static _Noreturn void store_until_killed(int first, int report) {
 START_TEST(what_was_reported_stored_survives_sigkill) {
   enum { MOST_PER_WRITER = 100000 };
   const char *asked = getenv("KILN_TEST_KILLS");
-  const long kills = asked ? strtol(asked, NULL, 10) : 60;
-  VECTOR(int) stored = {0};
+  const long kills = asked ? strtol(asked, nullptr, 10) : 60;
+  VECTOR(int) stored = {};
   for (int killed = 0; killed < kills; killed += 2) {
     int ends[2], number = 0;
     pid_t writers[2];
@@ -275,7 +276,7 @@ START_TEST(what_was_reported_stored_survives_sigkill) {
     for (int i = 0; i < 2; i++) {
       usleep(random_below(15000));
       kill(writers[i], SIGKILL);
-      ck_assert_int_eq(wait_for_program(writers[i], NULL), 128 + SIGKILL);
+      ck_assert_int_eq(wait_for_program(writers[i], nullptr), 128 + SIGKILL);
     }
     while (read(ends[0], &number, sizeof number) > 0) PUSH(test_memory, stored, number);
     close(ends[0]);
@@ -294,10 +295,10 @@ START_TEST(processes_that_meet_one_damaged_file_set_it_aside_once) {
   for (int i = 0; i < LENGTH(children); i++) {
     if ((children[i] = fork())) continue;
     open_store(0);
-    _exit(!put(numbered(i), "A", NULL));
+    _exit(!put(numbered(i), "A", nullptr));
   }
   for (int i = 0; i < LENGTH(children); i++)
-    ck_assert_int_eq(wait_for_program(children[i], NULL), 0);
+    ck_assert_int_eq(wait_for_program(children[i], nullptr), 0);
   ck_assert_int_eq(query_cache("SELECT count(*) FROM entries"), LENGTH(children));
   ck_assert_str_eq(RUN("sh", "-c", "ls cache/*damaged*[0-9] | wc -l").out, "1\n");
 }

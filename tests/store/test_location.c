@@ -31,13 +31,13 @@ START_TEST(on_a_network_each_machine_has_its_own_file_and_maps_nothing) {
   if (_i % 2)
     put_and_be_killed(numbered(0), "from before");
   else
-    put(numbered(0), "from before", NULL);
+    put(numbered(0), "from before", nullptr);
   file_system = networks[_i];
   open_store(1);
   RUN("cp", "cache/kiln.db", "before");
-  ck_assert(put(numbered(1), "A", NULL));
+  ck_assert(put(numbered(1), "A", nullptr));
   ck_assert_str_eq(find(numbered(0), &tools), "from before from disk");
-  assert_lacks(read_file("/proc/self/maps", NULL), "/cache/");
+  assert_lacks(read_file("/proc/self/maps", nullptr), "/cache/");
   assert_lacks(RUN("sh", "-c", "ls cache/kiln-*").out, ".db-");
   assert_lacks(cache.disk.place.locks, "/cache/");
   assert_contains(cache.disk.place.database, "/kiln-node1-");
@@ -55,7 +55,7 @@ static void assert_private(const char *folder) {
   ck_assert_str_eq(cache.disk.place.folder, folder);
   ck_assert(stat(folder, &status) == 0 && (status.st_mode & 0777) == 0700 &&
             status.st_uid == geteuid());
-  ck_assert(put(numbered(1), "A", NULL));
+  ck_assert(put(numbered(1), "A", nullptr));
 }
 
 static const char *temporary_cache(void) {
@@ -75,7 +75,7 @@ END_TEST
 START_TEST(a_folder_that_another_has_laid_in_wait_is_not_used) {
   ck_assert(mkdir("theirs", 0700) == 0 && symlink("../theirs", temporary_cache()) == 0);
   open_store(0);
-  ck_assert(!put(numbered(1), "A", NULL));
+  ck_assert(!put(numbered(1), "A", nullptr));
   ck_assert_str_eq(find(numbered(1), &tools), "A from memory");
   assert_fault(KILN_FAULT_NO_FOLDER, "no cache on disk");
   ck_assert_str_eq(RUN("ls", "theirs").out, "");

@@ -10,7 +10,7 @@ static const char *const addresses[][2] = {
 
 START_TEST(an_address_is_read) {
   redis_address read;
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   ck_assert(redis_address_parse(test_memory, addresses[_i][0], &read, &error));
   ck_assert_str_eq(format("%s %s %s %d %s", read.user ? read.user : "-",
                           read.password ? read.password : "-", read.host, read.port, read.database),
@@ -24,7 +24,7 @@ START_TEST(a_bad_one_is_refused_without_being_quoted) {
             "redis://h:70000", "redis://h/s3cret", "redis://h?password=s3cret", "redis://:s3cret@",
             "redis://[::1") {
     redis_address read;
-    kiln_error *error = NULL;
+    kiln_error *error = nullptr;
     ck_assert_msg(!redis_address_parse(test_memory, *url, &read, &error), "%s", *url);
     assert_lacks(kiln_error_text(error), "s3cret");
     assert_error(&error, KILN_ERROR_INPUT, "redis://");

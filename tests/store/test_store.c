@@ -9,7 +9,7 @@ START_TEST(memory_lies_over_the_disk) {
   const job *request = RESOLVED(.text = "a");
   open_store(0);
   ck_assert_str_eq(find(request, &tools), "miss");
-  ck_assert(put(request, "A", NULL));
+  ck_assert(put(request, "A", nullptr));
   ck_assert_str_eq(find(request, &tools), "A from memory");
   open_store(0);
   ck_assert_str_eq(find(request, &other_tools), "miss");
@@ -27,10 +27,10 @@ START_TEST(memory_drops_the_least_recently_used) {
   const job *jobs[] = {RESOLVED(.text = "a"), RESOLVED(.text = "b"), RESOLVED(.text = "c")};
   const char *code = format("%100000s", "");
   open_store(250000);
-  put(jobs[0], code, NULL);
-  put(jobs[1], code, NULL);
+  put(jobs[0], code, nullptr);
+  put(jobs[1], code, nullptr);
   find(jobs[0], &tools);
-  put(jobs[2], code, NULL);
+  put(jobs[2], code, nullptr);
   assert_contains(find(jobs[0], &tools), "from memory");
   assert_contains(find(jobs[1], &tools), "from disk");
 }
@@ -91,13 +91,13 @@ static const char *const damages[] = {
 START_TEST(damage_is_a_miss_and_is_mended) {
   const job *request = RESOLVED(.text = "a");
   open_store(1);
-  put(request, "A", NULL);
-  put(RESOLVED(.text = "b"), "B", NULL);
+  put(request, "A", nullptr);
+  put(RESOLVED(.text = "b"), "B", nullptr);
   query_cache(damages[_i]);
   ck_assert_str_eq(find(request, &tools), "miss");
   assert_fault(KILN_FAULT_DAMAGED_ENTRY, "damaged");
   ck_assert_uint_gt(verified(false).problems, 0);
-  put(request, "A", NULL);
+  put(request, "A", nullptr);
   ck_assert_str_eq(find(request, &tools), "A from disk");
 }
 END_TEST
@@ -124,10 +124,10 @@ static bool count_entry(void *user, const kiln_entry *listed) {
 START_TEST(lists_in_order_and_finds_by_prefix) {
   open_store(0);
   for (int i = 0; i < 600; i++)
-    put(RESOLVED(.params = KILN_LIST(format("N=%d", i), "S='; --")), "A", NULL);
+    put(RESOLVED(.params = KILN_LIST(format("N=%d", i), "S='; --")), "A", nullptr);
   int count = 0;
-  kiln_error *error = NULL;
-  ck_assert(listing_visit(&cache.disk, &(kiln_filter){0}, count_entry, &count, &error));
+  kiln_error *error = nullptr;
+  ck_assert(listing_visit(&cache.disk, &(kiln_filter){}, count_entry, &count, &error));
   ck_assert_int_eq(count, 600);
   ck_assert_ptr_null(store_find_key(&cache, "A", &error));
   assert_error(&error, KILN_ERROR_INPUT, "several keys start with A");
@@ -144,12 +144,12 @@ START_TEST(many_processes_can_create_one_cache_at_once) {
     const job *request = RESOLVED(.text = format("%d", i));
     if ((children[i] = fork())) continue;
     open_store(0);
-    const bool stored = put(request, "A", NULL);
+    const bool stored = put(request, "A", nullptr);
     fputs(warnings, stderr);
     _exit(!stored);
   }
   for (int i = 0; i < LENGTH(children); i++)
-    ck_assert_int_eq(wait_for_program(children[i], NULL), 0);
+    ck_assert_int_eq(wait_for_program(children[i], nullptr), 0);
   ck_assert_int_eq(query_cache("SELECT count(*) FROM entries"), LENGTH(children));
 }
 END_TEST
@@ -157,9 +157,10 @@ END_TEST
 #define GOLDEN(name) SOURCE_PATH("tests/inputs/golden/" name)
 static const char *const goldens[] = {GOLDEN("version-1.db"), GOLDEN("version-2.db")};
 // Debian 12's ROCm 5.2, which compiled them.
-static const digest golden_tools = {
-    "\xEC\x20\x0D\x77\xBA\x74\xFE\x4F\x01\x6D\xD4\xF0\x86\xFA\xA3\x0C\x5E\x95\x71\xD7\x90\x1B\xC7"
-    "\x71\xD1\x62\x02\x48\xFF\xB3\xE6\x1B"};
+static const digest golden_tools = {{0xec, 0x20, 0x0d, 0x77, 0xba, 0x74, 0xfe, 0x4f,
+                                     0x01, 0x6d, 0xd4, 0xf0, 0x86, 0xfa, 0xa3, 0x0c,
+                                     0x5e, 0x95, 0x71, 0xd7, 0x90, 0x1b, 0xc7, 0x71,
+                                     0xd1, 0x62, 0x02, 0x48, 0xff, 0xb3, 0xe6, 0x1b}};
 
 static void assert_golden_entries(void) {
   const char *const source = GOLDEN("golden.hip");
@@ -172,7 +173,7 @@ static void assert_golden_entries(void) {
                                 .wave = 64, .options = KILN_LIST("-ffast-math")),
                        &golden_tools),
                   "ELF");
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   entry *found = store_find_key(&cache, "207fcb90f0b927f8", &error);
   assert_no_error(error);
   assert_contains(found->log, "kept");
@@ -187,7 +188,7 @@ START_TEST(a_released_database_opens_whole) {
   open_store(1);
   assert_golden_entries();
   ck_assert_int_eq(query_cache("PRAGMA user_version"), _i + 1);
-  ck_assert(put(numbered(1), "A", NULL));
+  ck_assert(put(numbered(1), "A", nullptr));
   ck_assert_int_eq(query_cache("PRAGMA user_version"), LENGTH(goldens));
   ck_assert_int_eq(query_cache("SELECT count(*) FROM uses"), 3);
   assert_golden_entries();

@@ -33,7 +33,7 @@ static char *make_lasting(char *text) {
 }
 
 char *format(const char *pattern, ...) {
-  char *text = NULL;
+  char *text = nullptr;
   va_list arguments;
   va_start(arguments, pattern);
   require(vasprintf(&text, pattern, arguments) >= 0, pattern);
@@ -42,7 +42,7 @@ char *format(const char *pattern, ...) {
 }
 
 char *read_file(const char *path, size_t *size) {
-  char *text = NULL, piece[4096];
+  char *text = nullptr, piece[4096];
   size_t total = 0;
   FILE *from = fopen(path, "rb"), *to = open_memstream(&text, &total);
   require(from && to, path);
@@ -73,7 +73,7 @@ void write_file(const char *path, const char *text) {
 const char *make_temporary_folder(void) {
   const char *parent = getenv("TMPDIR");
   const char *folder = mkdtemp(format("%s/kiln-test-XXXXXX", parent ? parent : "/tmp"));
-  require(folder != NULL, "no temporary folder");
+  require(folder != nullptr, "no temporary folder");
   return folder;
 }
 
@@ -106,7 +106,7 @@ pid_t start_program(const char *const *arguments, int in, int out, int err) {
   for (int fd = 0; fd < LENGTH(given); fd++)
     if (given[fd] >= 0) posix_spawn_file_actions_adddup2(&actions, given[fd], fd);
   pid_t pid = 0;
-  errno = posix_spawnp(&pid, arguments[0], &actions, NULL, (char *const *)arguments, environ);
+  errno = posix_spawnp(&pid, arguments[0], &actions, nullptr, (char *const *)arguments, environ);
   require(!errno, arguments[0]);
   posix_spawn_file_actions_destroy(&actions);
   return pid;
@@ -119,13 +119,13 @@ int wait_for_program(pid_t pid, struct rusage *usage) {
 }
 
 static const char *read_and_close(int fd) {
-  const char *text = read_file(format("/proc/self/fd/%d", fd), NULL);
+  const char *text = read_file(format("/proc/self/fd/%d", fd), nullptr);
   close(fd);
   return text;
 }
 
 outcome run_program(const char *const *arguments) {
   const int out = memfd_create("out", MFD_CLOEXEC), err = memfd_create("err", MFD_CLOEXEC);
-  const int status = wait_for_program(start_program(arguments, -1, out, err), NULL);
+  const int status = wait_for_program(start_program(arguments, -1, out, err), nullptr);
   return (outcome){status, read_and_close(out), read_and_close(err)};
 }

@@ -8,16 +8,16 @@
 #include <sys/resource.h>
 #include <sys/types.h>
 
-#define LENGTH(array) ((int)(sizeof(array) / sizeof(__typeof__(*(array)))))
+#define LENGTH(array) ((int)(sizeof(array) / sizeof(typeof(*(array)))))
 // Declares `item` as a pointer to each of the texts in turn.
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define EACH_TEXT(item, ...) for (const char *const *item = KILN_LIST(__VA_ARGS__); *item; item++)
 #define SOURCE_PATH(path) (KILN_SOURCE_DIR "/" path)
 
-_Noreturn void give_up(const char *what);
+[[noreturn]] void give_up(const char *what);
 #define require(condition, what) ((condition) ? (void)0 : give_up(what))
 // What these return lasts until the process ends.
-__attribute__((format(printf, 1, 2))) char *format(const char *pattern, ...);
+[[gnu::format(printf, 1, 2)]] char *format(const char *pattern, ...);
 char *read_file(const char *path, size_t *size);
 // Of two lists, either of which may be NULL.
 const char *const *concatenated(const char *const *first, const char *const *second);

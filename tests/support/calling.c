@@ -31,7 +31,7 @@ const char *const *sanitizer_launcher(void) {
           ? KILN_LIST(
                 ("LD_PRELOAD=" KILN_SANITIZER),
                 "ASAN_OPTIONS=detect_leaks=0:alloc_dealloc_mismatch=0:new_delete_type_mismatch=0")
-          : NULL);
+          : nullptr);
 }
 
 served serve_script_with(const char *program, const char *version) {
@@ -43,4 +43,4 @@ served serve_script_with(const char *program, const char *version) {
                   number_at(totals, "failed"), number_at(totals, "passed")};
 }
 
-served serve_script(void) { return serve_script_with(KILN_HIPRTC_CALLS, NULL); }
+served serve_script(void) { return serve_script_with(KILN_HIPRTC_CALLS, nullptr); }

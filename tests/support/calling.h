@@ -6,7 +6,7 @@
 #define GFX90A "--offload-arch=gfx90a"
 
 // Adds a line to the file "script". A '|' stands for a tab.
-__attribute__((format(printf, 1, 2))) void script(const char *pattern, ...);
+[[gnu::format(printf, 1, 2)]] void script(const char *pattern, ...);
 void clear_script(void);
 // Runs the script on the toolchain's HIPRTC. `launcher` may be NULL.
 outcome run_script(const char *const *launcher, const char *program, const char *version);

@@ -19,18 +19,18 @@ static void release_all(void) {
 void release_at_exit(void) { require(atexit(release_all) == 0, "atexit"); }
 
 kiln *reopen(const kiln_options *options) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   kiln_close(current);
   current = kiln_open(options, &error);
   assert_no_error(error);
   return current;
 }
 
-kiln *handle(void) { return current ? current : reopen(NULL); }
+kiln *handle(void) { return current ? current : reopen(nullptr); }
 
 kiln_stats stats(void) {
   kiln_stats all = {.struct_size = sizeof all};
-  kiln_get_stats(handle(), &all, NULL);
+  kiln_get_stats(handle(), &all, nullptr);
   return all;
 }
 
@@ -44,14 +44,14 @@ static const kiln_code *try_compiling(const kiln_request *request, kiln_error **
 }
 
 const kiln_code *compiled(const kiln_request *request) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   const kiln_code *code = try_compiling(request, &error);
   assert_no_error(error);
   return code;
 }
 
 const char *refused(kiln_status status, const kiln_request *request) {
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   ck_assert_ptr_null(try_compiling(request, &error));
   const char *text = format("%s", kiln_error_text(error));
   ck_assert_msg(kiln_error_status(error) == status, "status %d: %.1500s", kiln_error_status(error),
@@ -60,7 +60,7 @@ const char *refused(kiln_status status, const kiln_request *request) {
   return text;
 }
 
-void identify_toolchain(void) { kiln_setup_free(kiln_get_setup(handle(), NULL)); }
+void identify_toolchain(void) { kiln_setup_free(kiln_get_setup(handle(), nullptr)); }
 
 void assert_next_request_works(unsigned value) {
   ck_assert(code_has_constant(
@@ -83,7 +83,7 @@ section find_section(const void *image, const char *name) {
 
 bool code_has_constant(const kiln_code *code, uint32_t value) {
   const section text = find_section(code->data, ".text");
-  return memmem(text.data, text.size, &value, sizeof value) != NULL;
+  return memmem(text.data, text.size, &value, sizeof value) != nullptr;
 }
 
 void assert_same_machine_code(const void *expected, const void *actual, const char *what) {
@@ -112,10 +112,10 @@ static bool is_test_process(const char *process, const char *name) {
 static int scan_processes(const char *name, pid_t *first) {
   glob_t all;
   int count = 0;
-  require(glob("/proc/[0-9]*", GLOB_NOSORT, NULL, &all) == 0, "/proc");
+  require(glob("/proc/[0-9]*", GLOB_NOSORT, nullptr, &all) == 0, "/proc");
   for (size_t i = 0; i < all.gl_pathc; i++)
     if (is_test_process(all.gl_pathv[i], name) && !count++)
-      *first = (pid_t)strtol(all.gl_pathv[i] + strlen("/proc/"), NULL, 10);
+      *first = (pid_t)strtol(all.gl_pathv[i] + strlen("/proc/"), nullptr, 10);
   globfree(&all);
   return count;
 }
@@ -126,7 +126,7 @@ pid_t find_process(const char *name) {
   return first;
 }
 
-int count_processes(const char *name) { return scan_processes(name, &(pid_t){0}); }
+int count_processes(const char *name) { return scan_processes(name, &(pid_t){}); }
 
 static bool eventually(bool (*holds)(void)) {
   for (int step = 0; step < PATIENCE_STEPS && !holds(); step++) usleep(STEP_MICROSECONDS);

@@ -46,7 +46,7 @@ static struct {
 } api;
 static void *programs[PROGRAM_LIMIT];
 
-static _Noreturn void give_up(const char *what) {
+[[noreturn]] static void give_up(const char *what) {
   fprintf(stderr, "hiprtc-calls: %s\n", what);
   exit(1);
 }
@@ -59,7 +59,7 @@ static void load(const char *path, const char *version) {
   (void)path, (void)version;
 #else
   void *library = dlopen(path, RTLD_LAZY);
-  require(library != NULL, dlerror());
+  require(library != nullptr, dlerror());
 #define FIND(type, name, ...)                                                                      \
   *(void **)&api.name =                                                                            \
       version ? dlvsym(library, "hiprtc" #name, version) : dlsym(library, "hiprtc" #name);
@@ -84,8 +84,8 @@ static void write_file(const char *path, const void *data, size_t size) {
 }
 
 static void **slot(const char *field) {
-  require(field != NULL, "a call needs its slot");
-  return &programs[strtoul(field, NULL, 10) % PROGRAM_LIMIT];
+  require(field != nullptr, "a call needs its slot");
+  return &programs[strtoul(field, nullptr, 10) % PROGRAM_LIMIT];
 }
 
 // SLOT NAME SOURCE [HEADER_NAME HEADER]... The texts are freed at once, as programs do.
@@ -110,7 +110,7 @@ static void fetch(const char **fields, int (*get_size)(void *, size_t *),
   size_t size = 0;
   const int sized = get_size(*slot(fields[0]), &size);
   char *data = malloc(size + 1);
-  require(data != NULL, "out of memory");
+  require(data != nullptr, "out of memory");
   memset(data, UNTOUCHED, size + 1);
   printf("%d %d %s", sized, get(*slot(fields[0]), data), size ? "some" : "none");
   require(data[size] == UNTOUCHED, "more was written than was announced");
@@ -120,12 +120,13 @@ static void fetch(const char **fields, int (*get_size)(void *, size_t *),
 
 // OUTPUT BITCODE... for the current device.
 static void link_bitcode(const char **fields, int count) {
-  void *state = NULL, *code = NULL;
+  void *state = nullptr, *code = nullptr;
   size_t size = 0;
-  printf("%d", api.LinkCreate(0, NULL, NULL, &state));
+  printf("%d", api.LinkCreate(0, nullptr, nullptr, &state));
   for (int i = 1; i < count; i++) {
     char *bitcode = read_file(fields[i], &size);
-    printf(" %d", api.LinkAddData(state, LLVM_BITCODE, bitcode, size, fields[i], 0, NULL, NULL));
+    printf(" %d",
+           api.LinkAddData(state, LLVM_BITCODE, bitcode, size, fields[i], 0, nullptr, nullptr));
     free(bitcode);
   }
   size = 0;
@@ -136,26 +137,26 @@ static void link_bitcode(const char **fields, int count) {
 
 // SLOT. Only those that HIPRTC survives.
 static void make_invalid_calls(void *program) {
-  void *made = NULL;
+  void *made = nullptr;
   const char *text = "x";
-  const int results[] = {api.CreateProgram(NULL, text, text, 0, NULL, NULL),
-                         api.CreateProgram(&made, text, text, -1, NULL, NULL),
-                         api.CreateProgram(&made, text, text, 1, NULL, &text),
-                         api.CreateProgram(&made, text, text, 1, &text, NULL),
-                         api.DestroyProgram(NULL),
+  const int results[] = {api.CreateProgram(nullptr, text, text, 0, nullptr, nullptr),
+                         api.CreateProgram(&made, text, text, -1, nullptr, nullptr),
+                         api.CreateProgram(&made, text, text, 1, nullptr, &text),
+                         api.CreateProgram(&made, text, text, 1, &text, nullptr),
+                         api.DestroyProgram(nullptr),
                          api.DestroyProgram(&made),
-                         api.AddNameExpression(program, NULL),
+                         api.AddNameExpression(program, nullptr),
                          api.AddNameExpression(program, ""),
-                         api.GetLoweredName(program, NULL, &text),
-                         api.GetLoweredName(program, text, NULL),
-                         api.GetCodeSize(program, NULL),
-                         api.GetCode(program, NULL),
-                         api.GetProgramLogSize(program, NULL),
-                         api.GetProgramLog(program, NULL),
-                         api.Version(NULL, NULL),
-                         api.GetBitcode ? api.GetBitcode(program, NULL) : -1,
-                         api.GetBitcodeSize ? api.GetBitcodeSize(program, NULL) : -1,
-                         api.LinkCreate ? api.LinkCreate(0, NULL, NULL, NULL) : -1};
+                         api.GetLoweredName(program, nullptr, &text),
+                         api.GetLoweredName(program, text, nullptr),
+                         api.GetCodeSize(program, nullptr),
+                         api.GetCode(program, nullptr),
+                         api.GetProgramLogSize(program, nullptr),
+                         api.GetProgramLog(program, nullptr),
+                         api.Version(nullptr, nullptr),
+                         api.GetBitcode ? api.GetBitcode(program, nullptr) : -1,
+                         api.GetBitcodeSize ? api.GetBitcodeSize(program, nullptr) : -1,
+                         api.LinkCreate ? api.LinkCreate(0, nullptr, nullptr, nullptr) : -1};
   for (size_t i = 0; i < sizeof results / sizeof *results; i++) printf("%d ", results[i]);
 }
 
@@ -177,7 +178,7 @@ typedef struct compiling {
 static void *compile_on_thread(void *user) {
   compiling *job = user;
   job->result = api.CompileProgram(job->program, 1, &job->option);
-  return NULL;
+  return nullptr;
 }
 
 // OPTION SLOT...
@@ -185,10 +186,10 @@ static void compile_at_once(const char **fields, int count) {
   compiling jobs[FIELD_LIMIT];
   for (int i = 1; i < count; i++) {
     jobs[i] = (compiling){.program = *slot(fields[i]), .option = fields[0]};
-    require(!pthread_create(&jobs[i].thread, NULL, compile_on_thread, &jobs[i]), "no thread");
+    require(!pthread_create(&jobs[i].thread, nullptr, compile_on_thread, &jobs[i]), "no thread");
   }
   for (int i = 1; i < count; i++) {
-    pthread_join(jobs[i].thread, NULL);
+    pthread_join(jobs[i].thread, nullptr);
     printf("%d ", jobs[i].result);
   }
 }
@@ -214,7 +215,7 @@ static void call(const char *name, const char **fields, int count) {
   if (!strcmp(name, "destroy")) printf("%d", api.DestroyProgram(slot(fields[0])));
   if (!strcmp(name, "name")) printf("%d", api.AddNameExpression(*slot(fields[0]), fields[1]));
   if (!strcmp(name, "compile"))
-    printf("%d", api.CompileProgram(*slot(fields[0]), count - 1, count > 1 ? fields + 1 : NULL));
+    printf("%d", api.CompileProgram(*slot(fields[0]), count - 1, count > 1 ? fields + 1 : nullptr));
   if (!strcmp(name, "lowered")) {
     printf("%d", api.GetLoweredName(*slot(fields[0]), fields[1], &lowered));
     printf(" %s", lowered);
@@ -234,8 +235,8 @@ static void call(const char *name, const char **fields, int count) {
 }
 
 int main(int argc, char **argv) {
-  FILE *script = argc >= 3 ? fopen(argv[1], "r") : NULL;
-  require(script != NULL, "usage: hiprtc-calls SCRIPT LIBRARY [VERSION]");
+  FILE *script = argc >= 3 ? fopen(argv[1], "r") : nullptr;
+  require(script != nullptr, "usage: hiprtc-calls SCRIPT LIBRARY [VERSION]");
   const char *runtime = getenv("HIPRTC_CALLS_RUNTIME");
   require(!runtime || dlopen(runtime, RTLD_LAZY), runtime);
   load(argv[2], argv[3]);
@@ -245,8 +246,8 @@ int main(int argc, char **argv) {
     int count = 0;
     printf("%.*s => ", (int)strcspn(line, "\n"), line);
     for (char *rest = line, *field; count < FIELD_LIMIT && (field = strsep(&rest, "\t\n")) && rest;)
-      fields[count++] = strcmp(field, "-") == 0 ? NULL : field;
-    require(fields[0] != NULL, "a line needs its call");
+      fields[count++] = strcmp(field, "-") == 0 ? nullptr : field;
+    require(fields[0] != nullptr, "a line needs its call");
     call(fields[0], fields + 1, count - 1);
     puts("");
     fflush(stdout);

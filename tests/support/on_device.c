@@ -7,20 +7,20 @@
 const char *prepare_suite(void) {
   release_at_exit();
   const pid_t child = fork();
-  if (!child) _exit(kiln_device_count(kiln_open(NULL, NULL), NULL));
-  const int devices = wait_for_program(child, NULL);
+  if (!child) _exit(kiln_device_count(kiln_open(nullptr, nullptr), nullptr));
+  const int devices = wait_for_program(child, nullptr);
   require(devices < 128, "the runtime crashed");
   if (devices) printf("on %d device%s\n", devices, devices > 1 ? "s" : "");
   fflush(stdout);
-  return devices ? NULL : "there is no GPU";
+  return devices ? nullptr : "there is no GPU";
 }
 
 void copy(void *to, const void *from, size_t size) {
-  ck_assert(kiln_device_copy(handle(), to, from, size, NULL));
+  ck_assert(kiln_device_copy(handle(), to, from, size, nullptr));
 }
 
 void *on_device(const void *host, size_t size) {
-  void *device = kiln_device_alloc(handle(), size, NULL);
+  void *device = kiln_device_alloc(handle(), size, nullptr);
   copy(device, host, size);
   return device;
 }

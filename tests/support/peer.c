@@ -9,10 +9,10 @@
 const char *const corpus[CORPUS_SIZE] = {"saxpy", "reduce", "transpose", "softmax", "gemm"};
 
 static const char *find_library(const char *prefix, const char *name, const char *other_name) {
-  kiln *k = kiln_open(KILN_OPTIONS(.rocm = prefix), NULL);
-  const kiln_setup *setup = kiln_get_setup(k, NULL);
-  require(setup != NULL, "kiln does not open");
-  const char *found = NULL;
+  kiln *k = kiln_open(KILN_OPTIONS(.rocm = prefix), nullptr);
+  const kiln_setup *setup = kiln_get_setup(k, nullptr);
+  require(setup != nullptr, "kiln does not open");
+  const char *found = nullptr;
   for (const char *const *path = setup->libraries; *path && !found; path++)
     if (strstr(*path, name) || strstr(*path, other_name)) found = format("%s", *path);
   kiln_setup_free(setup);
@@ -24,12 +24,12 @@ const char *find_hiprtc(const char *prefix) {
   return find_library(prefix, "/libhiprtc.so", "/libamdhip64.so");
 }
 
-const char *find_comgr(void) { return find_library(NULL, "/libamd_comgr.so", "/libamd_comgr-"); }
+const char *find_comgr(void) { return find_library(nullptr, "/libamd_comgr.so", "/libamd_comgr-"); }
 
 const char *const *loader_for(const char *hiprtc) {
   const char *folder = dirname(format("%s", hiprtc)), *loader = format("%s/" LD_SO, folder);
   const bool foreign = access(loader, X_OK) == 0 && strncmp(folder, "/usr/lib", 8) != 0;
-  return foreign ? concatenated(KILN_LIST(loader, "--library-path", folder), NULL) : NULL;
+  return foreign ? concatenated(KILN_LIST(loader, "--library-path", folder), nullptr) : nullptr;
 }
 
 peer peer_start_under(const char *const *launcher, const char *hiprtc) {
@@ -45,7 +45,7 @@ peer peer_start_under(const char *const *launcher, const char *hiprtc) {
   return (peer){pid, fdopen(to[1], "w"), fdopen(from[0], "r")};
 }
 
-peer peer_start(const char *hiprtc) { return peer_start_under(NULL, hiprtc); }
+peer peer_start(const char *hiprtc) { return peer_start_under(nullptr, hiprtc); }
 
 void peer_send(peer *raw, const peer_job *job) {
   fprintf(raw->to, "%s\t%s\t%s\t--offload-arch=%s\t-I%s", job->file,
@@ -62,8 +62,8 @@ void peer_send(peer *raw, const peer_job *job) {
 
 double peer_receive(peer *raw) {
   char line[64];
-  require(fgets(line, sizeof line, raw->from) != NULL, "raw HIPRTC failed");
-  return strtod(line, NULL);
+  require(fgets(line, sizeof line, raw->from) != nullptr, "raw HIPRTC failed");
+  return strtod(line, nullptr);
 }
 
 void peer_stop(peer *raw) {
@@ -74,7 +74,7 @@ void peer_stop(peer *raw) {
 
 static const char *value_of(const char *const *params, const char *lead) {
   while (*params && strncmp(*params, lead, strlen(lead)) != 0) params++;
-  require(*params != NULL, lead);
+  require(*params != nullptr, lead);
   return *params + strlen(lead);
 }
 

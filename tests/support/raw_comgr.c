@@ -57,10 +57,10 @@ char *compile(const char *source, const char **fields, int count, size_t *size) 
     act(comgr.ACTION_COMPILE_SOURCE_WITH_DEVICE_LIBS_TO_BC, info, &data);
     act(comgr.ACTION_CODEGEN_BC_TO_RELOCATABLE, info, &data);
   }
-  comgr.action_info_set_option_list(info, NULL, 0);
+  comgr.action_info_set_option_list(info, nullptr, 0);
   act(comgr.ACTION_LINK_RELOCATABLE_TO_EXECUTABLE, info, &data);
   require(!comgr.action_data_get_data(data, comgr.DATA_KIND_EXECUTABLE, 0, &code) &&
-              !comgr.get_data(code, size, NULL),
+              !comgr.get_data(code, size, nullptr),
           "no code");
   char *answer = malloc(*size);
   require(answer && !comgr.get_data(code, size, answer), "out of memory");

@@ -24,13 +24,13 @@ void load(void *library) {
 }
 
 char *compile(const char *source, const char **fields, int count, size_t *size) {
-  void *program = NULL;
-  require(!hiprtc.create(&program, source, "source.hip", 0, NULL, NULL), "no program");
+  void *program = nullptr;
+  require(!hiprtc.create(&program, source, "source.hip", 0, nullptr, nullptr), "no program");
   if (strcmp(fields[ENTRY], "-") != 0) hiprtc.add_name(program, fields[ENTRY]);
   const int failed = hiprtc.compile(program, count - FIRST_OPTION, fields + FIRST_OPTION);
   (failed ? hiprtc.log_size : hiprtc.code_size)(program, size);
   char *answer = calloc(*size + 1, 1);
-  require(answer != NULL, "out of memory");
+  require(answer != nullptr, "out of memory");
   (failed ? hiprtc.log : hiprtc.code)(program, answer);
   require(!failed, answer);
   hiprtc.destroy(&program);

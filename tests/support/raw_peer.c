@@ -13,13 +13,13 @@ void give_up(const char *what) {
 
 void find(void *library, const char *name, void *slot) {
   void *address = dlsym(library, name);
-  require(address != NULL, name);
+  require(address != nullptr, name);
   memcpy(slot, &address, sizeof address);
 }
 
 static char *read_source(const char *path) {
   FILE *file = fopen(path, "r");
-  char *text = NULL;
+  char *text = nullptr;
   size_t room = 0;
   require(file && getdelim(&text, &room, '\0', file) > 0, path);
   fclose(file);
@@ -45,14 +45,14 @@ static double serve(const char **fields, int count) {
 int main(int argc, char **argv) {
   require(argc == 2, "name its library");
   void *library = dlopen(argv[1], RTLD_LAZY);
-  require(library != NULL, dlerror());
+  require(library != nullptr, dlerror());
   load(library);
   char line[1 << 14];
   while (fgets(line, sizeof line, stdin)) {
     const char *fields[FIELD_LIMIT];
     int count = 0;
     for (char *field = strtok(line, "\t\n"); field && count < FIELD_LIMIT;
-         field = strtok(NULL, "\t\n"))
+         field = strtok(nullptr, "\t\n"))
       fields[count++] = field;
     require(count > FIRST_OPTION, "a line has too few fields");
     printf("%.6f\n", serve(fields, count));

@@ -7,7 +7,7 @@
 
 enum { SOURCE, OUTPUT, ENTRY, FIRST_OPTION, FIELD_LIMIT = 64 };
 
-_Noreturn void give_up(const char *what);
+[[noreturn]] void give_up(const char *what);
 #define require(condition, what) ((condition) ? (void)0 : give_up(what))
 void find(void *library, const char *name, void *slot);
 

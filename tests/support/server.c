@@ -28,10 +28,10 @@ server start_redis(int port, const char *const *settings) {
   const pid_t pid = fork();
   if (!pid) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    execlp("redis-server", "redis-server", "redis.conf", NULL);
+    execlp("redis-server", "redis-server", "redis.conf", nullptr);
     _exit(1);
   }
-  for (int tries = 0; !strstr(read_file("redis.log", NULL), "Ready to accept"); tries++) {
+  for (int tries = 0; !strstr(read_file("redis.log", nullptr), "Ready to accept"); tries++) {
     require(tries < 3000, "redis-server does not start");
     usleep(10000);
   }
@@ -40,7 +40,7 @@ server start_redis(int port, const char *const *settings) {
 
 void stop_server(server running) {
   kill(running.pid, SIGKILL);
-  wait_for_program(running.pid, NULL);
+  wait_for_program(running.pid, nullptr);
 }
 
 void use_remote(const char *login, int port) {

@@ -8,8 +8,9 @@ enum { SKIPPED = 77, TIMEOUT_SECONDS = 300 };
 
 void assert_contains_at(const char *text, const char *part, bool wanted, const char *file,
                         int line) {
-  ck_assert_msg(text && (strstr(text, part) != NULL) == wanted, "%s:%d: \"%s\" is %s \"%.1500s\"",
-                file, line, part, wanted ? "not in" : "in", text ? text : "(null)");
+  ck_assert_msg(text && (strstr(text, part) != nullptr) == wanted,
+                "%s:%d: \"%s\" is %s \"%.1500s\"", file, line, part, wanted ? "not in" : "in",
+                text ? text : "(null)");
 }
 
 void assert_no_error(const kiln_error *error) {
@@ -31,16 +32,16 @@ const char *joined(const char *const *list) {
 
 static int keep_number(void *user, int count, char **values, char **names) {
   (void)names;
-  *(long *)user = count && values[0] ? strtol(values[0], NULL, 10) : 0;
+  *(long *)user = count && values[0] ? strtol(values[0], nullptr, 10) : 0;
   return 0;
 }
 
 long query_cache(const char *sql) {
-  sqlite3 *connection = NULL;
+  sqlite3 *connection = nullptr;
   long number = 0;
   ck_assert_int_eq(sqlite3_open("cache/kiln.db", &connection), SQLITE_OK);
   sqlite3_busy_timeout(connection, 10000);
-  ck_assert_msg(sqlite3_exec(connection, sql, keep_number, &number, NULL) == SQLITE_OK, "%s",
+  ck_assert_msg(sqlite3_exec(connection, sql, keep_number, &number, nullptr) == SQLITE_OK, "%s",
                 sqlite3_errmsg(connection));
   sqlite3_close(connection);
   return number;
@@ -69,7 +70,7 @@ static int run_tests(const char *name) {
   Suite *suite = suite_create(name);
   TCase *all = tcase_create("all");
   tcase_set_timeout(all, TIMEOUT_SECONDS);
-  tcase_add_checked_fixture(all, enter_new_folder, NULL);
+  tcase_add_checked_fixture(all, enter_new_folder, nullptr);
   tests(all);
   suite_add_tcase(suite, all);
   SRunner *runner = srunner_create(suite);

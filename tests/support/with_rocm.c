@@ -3,11 +3,11 @@
 
 const char *hiprtc_path;
 
-__attribute__((weak)) const char *what_else_is_missing(void) { return NULL; }
+[[gnu::weak]] const char *what_else_is_missing(void) { return nullptr; }
 
 const char *missing_header_of(const char *file) {
-  kiln_error *error = NULL;
-  kiln *k = kiln_open(NULL, &error);
+  kiln_error *error = nullptr;
+  kiln *k = kiln_open(nullptr, &error);
   kiln_code_free(
       kiln_compile(k,
                    KILN_REQUEST(.file = file, .target = "gfx90a", .dialect = KILN_DIALECT_STANDARD,
@@ -17,11 +17,11 @@ const char *missing_header_of(const char *file) {
   kiln_error_clear(&error);
   kiln_close(k);
   // Where everything has been installed, a header that is not found is a fault.
-  return strstr(text, "not installed") && !getenv("KILN_TEST_EVERYTHING") ? text : NULL;
+  return strstr(text, "not installed") && !getenv("KILN_TEST_EVERYTHING") ? text : nullptr;
 }
 
 const char *prepare_suite(void) {
-  hiprtc_path = find_hiprtc(NULL);
+  hiprtc_path = find_hiprtc(nullptr);
   const char *asked = getenv("KILN_ROCM");
   require(hiprtc_path || !asked || !*asked, "the toolchain in KILN_ROCM does not load");
   release_at_exit();

@@ -9,8 +9,8 @@
 
 // Parameters agree if they are passed alike. CUDA has integers for device pointers.
 template <class Ours, class Theirs>
-constexpr bool alike = sizeof(Ours) == sizeof(Theirs) && std::is_floating_point_v<Ours> ==
-                                                             std::is_floating_point_v<Theirs>;
+constexpr bool alike = sizeof(Ours) == sizeof(Theirs) &&
+                       std::is_floating_point_v<Ours> == std::is_floating_point_v<Theirs>;
 
 template <class... Ours, class Result, class... Theirs>
 constexpr bool agrees(void (* /*ours*/)(Ours...), Result (* /*theirs*/)(Theirs...)) {

@@ -37,7 +37,7 @@ START_TEST(warnings_come_back_on_a_hit) {
                    .headers = KILN_HEADERS({"w.h", "\n#warning careful\n"}));
   const char *log = compiled(request)->log;
   assert_contains(log, "In file included from source.hip:1:\nw.h:2:2: warning: careful");
-  reopen(NULL);
+  reopen(nullptr);
   ck_assert_str_eq(compiled(request)->log, log);
   ck_assert_uint_eq(stats().disk_hits, 1);
 }
@@ -105,7 +105,7 @@ START_TEST(instances_keep_their_symbols_on_a_hit) {
                    .entries = KILN_LIST("ops::fill<double, 4>", "&ops::fill<int64_t, 1 + 1>",
                                         "ops::fill<double,2*2>"));
   for (int round = 0; round < 2; round++) {
-    reopen(NULL);
+    reopen(nullptr);
     const kiln_code *code = compiled(request);
     ck_assert_int_eq(code->origin, round ? KILN_ORIGIN_DISK : KILN_ORIGIN_COMPILED);
     ck_assert_uint_eq(code->kernel_count, 2);
@@ -158,7 +158,7 @@ END_TEST
 
 static bool has_function(const kiln_code *code, const char *symbol) {
   const section names = find_section(code->data, ".strtab");
-  return memmem(names.data, names.size, symbol, strlen(symbol) + 1) != NULL;
+  return memmem(names.data, names.size, symbol, strlen(symbol) + 1) != nullptr;
 }
 
 START_TEST(early_inlining_removes_calls_and_leaves_no_trace_in_the_worker) {
@@ -209,7 +209,7 @@ START_TEST(opencl_has_the_same_bytes_with_a_smaller_library) {
                    .language = KILN_LANGUAGE_OPENCL,
                    .options = _i % 2
                                   ? KILN_LIST("-cl-fast-relaxed-math", "-mllvm", "-amdgpu-prelink")
-                                  : NULL);
+                                  : nullptr);
   const kiln_code *plain = compiled(request);
   reopen(KILN_OPTIONS(.cache_dir = "other", .workers = 1));
   identify_toolchain();

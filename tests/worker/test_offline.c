@@ -14,7 +14,7 @@ START_TEST(types_overloads_and_symbols_are_hipccs) {
       RUN(HIPCC, "-std=c++17", "--offload-arch=gfx90a", "--cuda-device-only",
           "--no-gpu-bundle-output", "-c", INPUT("meaning.hip"), "-o", "offline.co");
   ck_assert_msg(built.status == 0, "%.1500s", built.err);
-  const section names = find_section(read_file("offline.co", NULL), ".dynstr");
+  const section names = find_section(read_file("offline.co", nullptr), ".dynstr");
   const kiln_code *code = COMPILED(.file = INPUT("meaning.hip"));
   ck_assert_uint_eq(code->kernel_count, 5);
   for (size_t i = 0; i < code->kernel_count; i++) {

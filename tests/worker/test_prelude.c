@@ -2,7 +2,7 @@
 
 START_TEST(a_sweep_shares_one_prelude_across_processes) {
   COMPILED(.text = STORE_VALUE, .params = KILN_LIST("VALUE=1000"));
-  reopen(NULL);
+  reopen(nullptr);
   ck_assert(
       code_has_constant(COMPILED(.text = STORE_VALUE, .params = KILN_LIST("VALUE=1001")), 1001));
   ck_assert(code_has_constant(COMPILED(.text = STORE_VALUE, .include = KILN_LIST("."),
@@ -16,7 +16,7 @@ END_TEST
 
 START_TEST(each_wave_size_has_its_own) {
   for (int round = 0; round < 2; round++) {
-    reopen(NULL);
+    reopen(nullptr);
     for (unsigned wave = 32; wave <= 64; wave += 32) {
       const kiln_code *code =
           COMPILED(.file = INPUT("wave.hip"), .target = "gfx1030", .wave = wave,
@@ -31,7 +31,7 @@ END_TEST
 
 START_TEST(a_parameter_wins_over_the_headers_own_macro) {
   for (int round = 0; round < 2; round++) {
-    reopen(NULL);
+    reopen(nullptr);
     const kiln_code *code =
         COMPILED(.text = STORE_VALUE,
                  .params = KILN_LIST("VALUE=MASK1", format("MASK1=%d", 1000 + round)));
@@ -45,7 +45,7 @@ END_TEST
 START_TEST(it_leaves_no_trace_in_the_log) {
   const char *logs[2];
   for (unsigned round = 0; round < 2; round++) {
-    reopen(NULL);
+    reopen(nullptr);
     logs[round] =
         COMPILED(.text = "#define __shared__ 1\n", .params = KILN_LIST(format("ROUND=%u", round)))
             ->log;
@@ -58,10 +58,10 @@ END_TEST
 
 START_TEST(a_damaged_prelude_is_replaced) {
   COMPILED(.text = STORE_VALUE, .params = KILN_LIST("VALUE=1000"));
-  reopen(NULL);
+  reopen(nullptr);
   query_cache("UPDATE blobs SET data = zeroblob(size) WHERE id IN (SELECT blob FROM preludes)");
   for (unsigned round = 0; round < 2; round++) {
-    reopen(NULL);
+    reopen(nullptr);
     ck_assert(code_has_constant(
         COMPILED(.text = STORE_VALUE, .params = KILN_LIST(format("VALUE=%u", 1001 + round))),
         1001 + round));
@@ -86,7 +86,7 @@ static const struct {
 START_TEST(functions_that_the_source_never_names_are_the_same_with_it) {
   const kiln_code *codes[2];
   for (unsigned round = 0; round < 2; round++) {
-    reopen(NULL);
+    reopen(nullptr);
     codes[round] = COMPILED(.text = unnamed_calls[_i].text, .dialect = unnamed_calls[_i].dialect,
                             .params = KILN_LIST(format("ROUND=%u", round)));
     ck_assert_uint_eq(stats().compiles_with_prelude, round);
@@ -98,7 +98,7 @@ END_TEST
 // The header defines the first itself unless it is given, and has the second in a comment.
 START_TEST(common_macros_do_not_rule_it_out) {
   for (unsigned round = 0; round < 2; round++) {
-    reopen(NULL);
+    reopen(nullptr);
     const kiln_code *code =
         COMPILED(.text = "#define VALUE (OTHER + __HIP_PLATFORM_AMD__)\n" STORE_VALUE,
                  .options =
@@ -111,7 +111,7 @@ END_TEST
 
 START_TEST(deferred_diagnostics_are_still_given) {
   COMPILED(.text = STORE_VALUE, .params = KILN_LIST("VALUE=1"));
-  reopen(NULL);
+  reopen(nullptr);
   assert_contains(REFUSED(KILN_ERROR_COMPILE,
                           .text = "int host();\n"
                                   "inline __host__ __device__ int both() { return host(); }\n"
@@ -127,14 +127,14 @@ START_TEST(the_very_first_compile_starts_none_and_has_the_usual_key) {
   ck_assert_uint_eq(stats().preludes, 0);
   ck_assert_int_eq(COMPILED(.text = STORE_VALUE, .params = KILN_LIST("VALUE=1"))->origin,
                    KILN_ORIGIN_DISK);
-  reopen(NULL);
+  reopen(nullptr);
   ck_assert_str_eq(COMPILED(.text = STORE_VALUE, .params = KILN_LIST("VALUE=1"))->entry->key,
                    first->entry->key);
 }
 END_TEST
 
 void tests(TCase *all) {
-  tcase_add_checked_fixture(all, identify_toolchain, NULL);
+  tcase_add_checked_fixture(all, identify_toolchain, nullptr);
   ADD(the_very_first_compile_starts_none_and_has_the_usual_key);
   ADD_FOR_EACH(functions_that_the_source_never_names_are_the_same_with_it, unnamed_calls);
   ADD(common_macros_do_not_rule_it_out);

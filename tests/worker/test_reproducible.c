@@ -29,7 +29,7 @@ static const kiln_code *compile_in(const char *folder, int tree, const char *opt
 }
 
 START_TEST(the_same_sources_give_the_same_bytes_anywhere) {
-  const char *option = _i % 2 ? "-g" : NULL;
+  const char *option = _i % 2 ? "-g" : nullptr;
   const kiln_code *here = compile_in("one", _i / 2, option),
                   *there = compile_in("another place", _i / 2, option);
   ck_assert(same_bytes(here, there));

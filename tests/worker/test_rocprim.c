@@ -5,7 +5,7 @@ const char *what_else_is_missing(void) { return missing_header_of(INPUT("block_r
 
 START_TEST(block_and_warp_algorithms_compile) {
   ck_assert_uint_gt(COMPILED(.file = INPUT("block_reduce.hip"))->entries[0]->lds, 0);
-  reopen(NULL);
+  reopen(nullptr);
   const kiln_code *code =
       COMPILED(.file = INPUT("rocprim.hip"), .entries = KILN_LIST("blocks", "warps"),
                .expect = KILN_LIST("calls=0", "spills=0"));
@@ -24,7 +24,7 @@ START_TEST(a_parameter_that_breaks_it_is_named) {
 END_TEST
 
 void tests(TCase *all) {
-  tcase_add_checked_fixture(all, identify_toolchain, NULL);
+  tcase_add_checked_fixture(all, identify_toolchain, nullptr);
   ADD(block_and_warp_algorithms_compile);
   ADD(a_parameter_that_breaks_it_is_named);
 }

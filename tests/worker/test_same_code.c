@@ -7,7 +7,7 @@ static const char *raw_code(peer_job job) {
   peer_send(&raw, &job);
   peer_receive(&raw);
   peer_stop(&raw);
-  return read_file("raw.co", NULL);
+  return read_file("raw.co", nullptr);
 }
 
 static void assert_same_on_every_route(kiln_request request, const char *expected,
@@ -52,7 +52,7 @@ static const struct {
   const char *target, *options[5];
   bool with_prelude;
 } settings[] = {
-    {"gfx90a:sramecc+:xnack-", {NULL}, true},
+    {"gfx90a:sramecc+:xnack-", {nullptr}, true},
     {"gfx906", {"-ffast-math", "-std=c++17", "-O2"}, true},
     {"gfx90a", {"-munsafe-fp-atomics", "-DUNRELATED=1"}, true},
     {"gfx1030", {"-mcumode"}, true},
@@ -88,7 +88,7 @@ START_TEST(a_parameter_that_the_header_tests_keeps_its_effect) {
   write_file("k.hip", "#line 1 \"k.hip\"\nextern \"C\" __global__ void k(float *x) {\n"
                       "#ifdef assert\n  assert(x);\n#endif\n  atomicAdd(x, 1.5f);\n}\n");
   COMPILED(.file = "k.hip");
-  reopen(NULL);
+  reopen(nullptr);
   const peer_job job = {.file = "k.hip", .target = "gfx90a", .params = KILN_LIST(header_names[_i])};
   assert_same_machine_code(raw_code(job), COMPILED(.file = job.file, .params = job.params)->data,
                            header_names[_i]);
@@ -96,7 +96,7 @@ START_TEST(a_parameter_that_the_header_tests_keeps_its_effect) {
 END_TEST
 
 void tests(TCase *all) {
-  tcase_add_checked_fixture(all, identify_toolchain, NULL);
+  tcase_add_checked_fixture(all, identify_toolchain, nullptr);
   tcase_add_loop_test(all, every_bundled_hip_kernel_equals_raw_hiprtcs, 0,
                       CORPUS_SIZE * LENGTH(modes));
   ADD_FOR_EACH(options_act_as_on_raw_hiprtc, settings);

@@ -5,14 +5,14 @@
 
 const char *what_else_is_missing(void) { return missing_header_of(INPUT("std_headers.hip")); }
 
-static bool is_hip_5(void) { return strstr(hiprtc_path, ".so.5") != NULL; }
+static bool is_hip_5(void) { return strstr(hiprtc_path, ".so.5") != nullptr; }
 
 START_TEST(ordinary_sources_compile_as_they_are) {
   const kiln_code *code = COMPILED(.file = INPUT("std_headers.hip"));
   ck_assert_int_eq(code->dialect, KILN_DIALECT_STANDARD);
   ck_assert_str_eq(code->log, "");
   ck_assert_uint_eq(code->calls, 0);
-  reopen(NULL);
+  reopen(nullptr);
   ck_assert_str_eq(COMPILED(.file = INPUT("half.hip"))->entries[0]->name, "widen");
   COMPILED(.file = INPUT("short_names.hip"), .params = KILN_LIST("T=float", "width=8"),
            .dialect = KILN_DIALECT_STANDARD);
@@ -26,10 +26,10 @@ START_TEST(ordinary_sources_compile_as_they_are) {
 END_TEST
 
 START_TEST(hips_own_headers_are_the_toolchains) {
-  const kiln_setup *setup = kiln_get_setup(handle(), NULL);
-  char *minor = NULL;
+  const kiln_setup *setup = kiln_get_setup(handle(), nullptr);
+  char *minor = nullptr;
   const uint32_t major = (uint32_t)strtoul(setup->hip_version, &minor, 10);
-  const uint32_t version = 0x770000 + 100 * major + (uint32_t)strtoul(minor + 1, NULL, 10);
+  const uint32_t version = 0x770000 + 100 * major + (uint32_t)strtoul(minor + 1, nullptr, 10);
   kiln_setup_free(setup);
   write_file("other/hip/hip_version.h",
              "#define HIP_VERSION_MAJOR 4\n#define HIP_VERSION_MINOR 1\n");
@@ -86,7 +86,7 @@ START_TEST(the_prelude_changes_neither_code_nor_key) {
                                        .options = KILN_LIST("-DOF_THE_USER"));
   const kiln_code *plain = compiled(&request);
   ck_assert_uint_eq(stats().compiles_with_prelude, 0);
-  reopen(NULL);
+  reopen(nullptr);
   query_cache("DELETE FROM entries");
   const kiln_code *fast = compiled(&request);
   ck_assert(same_bytes(plain, fast));
@@ -107,15 +107,15 @@ static const kiln_code *with_shadow(const char *include, const kiln_header *head
 
 START_TEST(a_prelude_is_not_used_once_its_headers_differ) {
   const char *shadow = "#include_next <assert.h>\n#undef VALUE\n#define VALUE 0x1234501\n";
-  with_shadow("inc", NULL, 0);
+  with_shadow("inc", nullptr, 0);
   reopen(KILN_OPTIONS(.workers = 1));
-  ck_assert(code_has_constant(with_shadow("inc", NULL, 1), 0x1234500));
+  ck_assert(code_has_constant(with_shadow("inc", nullptr, 1), 0x1234500));
   ck_assert(
       code_has_constant(with_shadow("inc", KILN_HEADERS({"assert.h", shadow}), 1), 0x1234501));
   write_file("inc/assert.h", shadow);
-  ck_assert(code_has_constant(with_shadow("inc", NULL, 1), 0x1234501));
+  ck_assert(code_has_constant(with_shadow("inc", nullptr, 1), 0x1234501));
   ck_assert_uint_eq(stats().compiles_with_prelude, 1);
-  ck_assert(code_has_constant(with_shadow("inc", NULL, 2), 0x1234501));
+  ck_assert(code_has_constant(with_shadow("inc", nullptr, 2), 0x1234501));
   ck_assert_uint_eq(stats().compiles_with_prelude, 2);
 }
 END_TEST
@@ -123,7 +123,7 @@ END_TEST
 START_TEST(macros_reach_the_headers_that_test_them) {
   const char *text = "#include <cassert>\n__global__ void k(int n) { assert(n); }";
   ck_assert_uint_gt(COMPILED(.text = text, .dialect = KILN_DIALECT_STANDARD)->calls, 0);
-  reopen(NULL);
+  reopen(nullptr);
   ck_assert_uint_eq(
       COMPILED(.text = text, .params = KILN_LIST("NDEBUG"), .dialect = KILN_DIALECT_STANDARD)
           ->calls,
@@ -146,7 +146,7 @@ START_TEST(the_wave_size_reaches_headers_and_device_libraries) {
   const kiln_code *lane =
       COMPILED(.text = "__global__ void k(float *out) { out[__ockl_lane_u32()] = sinf(*out); }",
                .dialect = KILN_DIALECT_STANDARD);
-  char *listing = kiln_disassemble(handle(), lane, NULL);
+  char *listing = kiln_disassemble(handle(), lane, nullptr);
   assert_contains(listing, "v_mbcnt_hi");
   ck_assert_uint_eq(lane->calls, 0);
   free(listing);
@@ -158,7 +158,7 @@ START_TEST(a_failure_names_its_cause) {
   assert_contains(typo, "mine.hip:2:");
   assert_lacks(typo, "redefinition");
   assert_lacks(typo, "kiln-");
-  reopen(NULL);
+  reopen(nullptr);
   // This one was written for HIPRTC, and clashes with the real library.
   assert_lacks(
       REFUSED(KILN_ERROR_COMPILE, .text = "typedef unsigned long long uint64_t;\n" STORE_VALUE),
@@ -241,7 +241,7 @@ START_TEST(debug_information_names_no_folder) {
 END_TEST
 
 void tests(TCase *all) {
-  tcase_add_checked_fixture(all, identify_toolchain, NULL);
+  tcase_add_checked_fixture(all, identify_toolchain, nullptr);
   ADD(ordinary_sources_compile_as_they_are);
   tcase_add_loop_test(all, hips_own_headers_are_the_toolchains, 0, 2);
   ADD(auto_changes_nothing_that_hiprtc_compiles);

@@ -19,8 +19,8 @@ START_TEST(the_tables_agree_with_the_toolchains_headers) {
   ck_assert_int_eq(mkdir("include", 0700), 0);
   ck_assert_msg(borrow("amd_comgr") || borrow("amd_comgr.h"), "COMgr's header is not installed");
   const outcome checked =
-      RUN(KILN_CXX_COMPILER, "-std=c++17", "-fsyntax-only", "-Iinclude", "-I", SOURCE_PATH("src"),
-          SOURCE_PATH("tests/worker/tables.cpp"), borrow("hip") ? "-DWITH_HIP_HEADERS" : NULL);
+      RUN(KILN_CXX_COMPILER, "-std=c++23", "-fsyntax-only", "-Iinclude", "-I", SOURCE_PATH("src"),
+          SOURCE_PATH("tests/worker/tables.cpp"), borrow("hip") ? "-DWITH_HIP_HEADERS" : nullptr);
   ck_assert_msg(checked.status == 0, "%.2000s", checked.err);
 }
 END_TEST

@@ -20,7 +20,7 @@ static void add_flags(flag_table *table, const flag *flags) {
                          : flags->kind == FLAG_OPTIONAL_TEXT ? optional_argument
                                                              : required_argument;
     const int code = flags->letter ? flags->letter : FIRST_LONG_CODE + table->count;
-    table->long_options[table->count] = (struct option){flags->name, argument, NULL, code};
+    table->long_options[table->count] = (struct option){flags->name, argument, nullptr, code};
     table->flags[table->count++] = *flags;
     char *end = strchr(table->letters, '\0');
     if (flags->letter) *end++ = flags->letter;
@@ -95,7 +95,7 @@ static void reject_option(command *call, int code, const char *argument) {
 static bool runs_a_program(const verb *about) { return about->after_dashes && !about->operands[0]; }
 
 void parse_arguments(command *call, const flag *flags) {
-  parse_arguments_with(call, flags, (const flag[]){{0}});
+  parse_arguments_with(call, flags, (const flag[]){{}});
 }
 
 void parse_arguments_with(command *call, const flag *flags, const flag *more) {
@@ -104,12 +104,12 @@ void parse_arguments_with(command *call, const flag *flags, const flag *more) {
       {"rocm", 0, FLAG_TEXT, &call->options.rocm, "PREFIX", "The toolchain to use (KILN_ROCM)"},
       {"cuda", 0, FLAG_TEXT, &call->options.cuda, "PREFIX",
        "The toolkit for NVIDIA targets (KILN_CUDA)"},
-      {0}};
+      {}};
   const flag common[] = {{"cache", 0, FLAG_TEXT, &call->options.cache_dir, "DIR",
                           "The cache's folder (KILN_CACHE_DIR)"},
-                         {"json", 0, FLAG_SWITCH, &call->json, NULL, "Print one JSON value"},
-                         {"help", 'h', FLAG_SWITCH, &help, NULL, "Print this help"},
-                         {0}};
+                         {"json", 0, FLAG_SWITCH, &call->json, nullptr, "Print one JSON value"},
+                         {"help", 'h', FLAG_SWITCH, &help, nullptr, "Print this help"},
+                         {}};
   // '-' returns operands in order, as code 1; ':' tells a missing value from an unknown option.
   flag_table table = {.letters = "-:"};
   add_flags(&table, flags);
@@ -118,8 +118,8 @@ void parse_arguments_with(command *call, const flag *flags, const flag *more) {
   add_flags(&table, common);
   make_room_for_lists(call, &table);
 
-  for (int at = 1, code;
-       (code = getopt_long(call->argc, call->argv, table.letters, table.long_options, NULL)) != -1;
+  for (int at = 1, code; (code = getopt_long(call->argc, call->argv, table.letters,
+                                             table.long_options, nullptr)) != -1;
        at = optind) {
     if (code == '?' || code == ':') reject_option(call, code, call->argv[at]);
     if (code == 1 && runs_a_program(call->verb)) {
@@ -158,7 +158,7 @@ unsigned parse_choice(command *call, const char *flag_name, const char *text,
 
 double parse_positive(command *call, const char *flag_name, const char *text, bool whole) {
   if (!text) return 0;
-  char *end = NULL;
+  char *end = nullptr;
   const double number = whole ? (double)strtol(text, &end, 10) : strtod(text, &end);
   if (*end || !(number > 0 && number <= LARGEST_NUMBER))
     exit(fail(call, EXIT_USAGE, "%s takes a %snumber above 0 and up to %d, not '%s'", flag_name,
@@ -175,7 +175,7 @@ uint64_t parse_size(command *call, const char *flag_name, const char *text) {
 }
 
 int parse_device(command *call, const char *text) {
-  char *end = NULL;
+  char *end = nullptr;
   const long device = text ? strtol(text, &end, 10) : 0;
   if (text && (*end || end == text || device != (int)device))
     exit(fail(call, EXIT_USAGE, "--device takes a number from 0, not '%s'", text));

@@ -74,24 +74,21 @@ int run_doctor(command *call);
 // ---- arguments.c. These exit on bad usage, and after --help. ----
 
 #define TARGET_RULES_FLAG(call)                                                                    \
-  {                                                                                                \
-    "target-rules", 0, FLAG_TEXT, &(call)->options.target_rules, "FILE",                           \
-        "More options per architecture (KILN_TARGET_RULES)"                                        \
-  }
+  {"target-rules", 0,                                                                              \
+   FLAG_TEXT,      &(call)->options.target_rules,                                                  \
+   "FILE",         "More options per architecture (KILN_TARGET_RULES)"}
 
 #define INSPECT_PACK_FLAG(call)                                                                    \
-  {                                                                                                \
-    "pack", 0, FLAG_TEXT, &(call)->options.inspect_pack, "FILE",                                   \
-        "Read this pack in place of the cache"                                                     \
-  }
+  {"pack",    0,                                                                                   \
+   FLAG_TEXT, &(call)->options.inspect_pack,                                                       \
+   "FILE",    "Read this pack in place of the cache"}
 
 #define USE_PACKS_FLAGS(call)                                                                      \
   {"pack",         0,      FLAG_LIST,                                                              \
    &(call)->packs, "FILE", "A pack to take code from; repeat for more (KILN_PACKS)"},              \
-  {                                                                                                \
-    "strict", 0, FLAG_SWITCH, &(call)->options.strict, NULL,                                       \
-        "Fail rather than compile (KILN_STRICT)"                                                   \
-  }
+      {"strict",    0,                                                                             \
+       FLAG_SWITCH, &(call)->options.strict,                                                       \
+       nullptr,     "Fail rather than compile (KILN_STRICT)"}
 
 // `flags` ends in an entry with no name; the flags that every verb has are added.
 void parse_arguments(command *call, const flag *flags);
@@ -133,9 +130,9 @@ typedef struct many_flags {
 // clang-format off
 #define MANY_FLAGS(call, given)                                                                    \
   {"jobs", 'j', FLAG_TEXT, &(given).jobs, "N", "Compilers at once (default: the usable CPUs)"},    \
-  {"dry-run", 0, FLAG_SWITCH, &(given).options.dry_run, NULL, "List what would be compiled"},      \
+  {"dry-run", 0, FLAG_SWITCH, &(given).options.dry_run, nullptr, "List what would be compiled"},      \
   {"pack", 0, FLAG_TEXT, &(given).options.pack, "FILE", "Write the code to a pack too"},           \
-  {"sources", 0, FLAG_SWITCH, &(given).options.pack_sources, NULL, "Put the sources in that pack"},\
+  {"sources", 0, FLAG_SWITCH, &(given).options.pack_sources, nullptr, "Put the sources in that pack"},\
   {"timeout", 0, FLAG_TEXT, &(given).timeout, "SECONDS", "The limit for each (default 600)"},      \
   TARGET_RULES_FLAG(call)
 // clang-format on
@@ -147,8 +144,7 @@ int run_with_progress(command *call, const many_flags *given, compile_many *run,
 // ---- failure.c ----
 
 // Prints the message, as JSON too if that was asked for, and returns `status`.
-__attribute__((format(printf, 3, 4))) int fail(const command *call, int status, const char *format,
-                                               ...);
+[[gnu::format(printf, 3, 4)]] int fail(const command *call, int status, const char *format, ...);
 // Reports and clears the error, and returns the exit status for it.
 int fail_with(const command *call, kiln_error **error);
 json_t *json_of_error(const kiln_error *error);

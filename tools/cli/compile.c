@@ -49,7 +49,7 @@ static void print_outcome(const command *call, const kiln_code *code) {
 int run_compile(command *call) {
   kiln_request request;
   const char *output = parse_request(call, &request);
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   call->k = kiln_open(&call->options, &error);
   const kiln_code *code = kiln_compile(call->k, &request, &error);
   if (!code) return fail_with(call, &error);

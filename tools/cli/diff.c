@@ -55,7 +55,7 @@ static void add_files(json_t *fields, const kiln_sources *sources) {
           json_sprintf("%.*s", SHORT_HASH, file->hash));
     } else {
       of_system++;
-      mixed += (unsigned)strtoul(strchr(file->hash, '\0') - 2 * sizeof mixed, NULL, 16);
+      mixed += (unsigned)strtoul(strchr(file->hash, '\0') - 2 * sizeof mixed, nullptr, 16);
     }
   }
   if (of_system) add(fields, "", "system headers", json_sprintf("%zu, %08x", of_system, mixed));
@@ -63,8 +63,8 @@ static void add_files(json_t *fields, const kiln_sources *sources) {
 
 static json_t *fields_of(const kiln_code *code, const kiln_sources *sources, bool by_name) {
   const kiln_entry *entry = code->entry;
-  json_t *fields = json_object(), *params = json_of_params(entry->params), *value = NULL;
-  const char *name = NULL;
+  json_t *fields = json_object(), *params = json_of_params(entry->params), *value = nullptr;
+  const char *name = nullptr;
   add(fields, "", "kernel", json_of_text(entry->kernel));
   add(fields, "", "target", json_of_text(entry->target));
   if (dialect_name(code)) add(fields, "", "dialect", json_string(dialect_name(code)));
@@ -90,8 +90,8 @@ static void add_row(json_t *rows, const char *field, json_t *const *sides) {
 }
 
 static json_t *rows_of(json_t *const *sides) {
-  json_t *rows = json_array(), *value = NULL;
-  const char *field = NULL;
+  json_t *rows = json_array(), *value = nullptr;
+  const char *field = nullptr;
   json_object_foreach(sides[0], field, value) add_row(rows, field, sides);
   json_object_foreach(sides[1], field, value)
     if (!json_object_get(sides[0], field)) add_row(rows, field, sides);
@@ -146,8 +146,8 @@ static void compare(const command *call, const kiln_code *const *codes,
 }
 
 int run_diff(command *call) {
-  parse_arguments(call, (const flag[]){INSPECT_PACK_FLAG(call), {0}});
-  kiln_error *error = NULL;
+  parse_arguments(call, (const flag[]){INSPECT_PACK_FLAG(call), {}});
+  kiln_error *error = nullptr;
   const kiln_code *codes[2];
   const kiln_sources *sources[2];
   call->k = kiln_open(&call->options, &error);

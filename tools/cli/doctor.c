@@ -89,7 +89,7 @@ static json_t *json_of_setup(const kiln_setup *setup, bool healthy) {
 // Prints the devices unless JSON is wanted, and returns them as JSON.
 static json_t *report_devices(const command *call) {
   json_t *devices = json_array();
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   const int count = kiln_device_count(call->k, &error);
   for (int i = 0; i < count && kiln_use_device(call->k, i, &error); i++) {
     const kiln_device *device = kiln_current_device(call->k, &error);
@@ -105,8 +105,8 @@ static json_t *report_devices(const command *call) {
 }
 
 int run_doctor(command *call) {
-  parse_arguments(call, (const flag[]){USE_PACKS_FLAGS(call), {0}});
-  kiln_error *error = NULL;
+  parse_arguments(call, (const flag[]){USE_PACKS_FLAGS(call), {}});
+  kiln_error *error = nullptr;
   call->k = kiln_open(&call->options, &error);
   const kiln_setup *setup = kiln_get_setup(call->k, &error);
   if (!setup) return fail_with(call, &error);
@@ -115,7 +115,7 @@ int run_doctor(command *call) {
   // ROCm is needed unless this is a machine for NVIDIA's targets.
   const char *first = json_string_value(json_object_get(json_array_get(devices, 0), "target"));
   const bool compiles =
-      first && *first == 's' ? setup->nvrtc_version != NULL : !setup->toolchain_problem;
+      first && *first == 's' ? setup->nvrtc_version != nullptr : !setup->toolchain_problem;
   const bool healthy = is_healthy(setup, compiles);
   json_t *report = json_of_setup(setup, healthy);
   json_object_update_new(report, json_of_sources_of_code(setup));

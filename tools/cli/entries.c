@@ -10,7 +10,7 @@
 const char *dialect_name(const kiln_code *code) {
   return code->dialect == KILN_DIALECT_STANDARD ? "standard"
          : code->dialect == KILN_DIALECT_HIPRTC ? "hiprtc"
-                                                : NULL;
+                                                : nullptr;
 }
 
 const char *origin_name(const kiln_code *code) {
@@ -94,7 +94,7 @@ int write_code(const command *call, const kiln_code *code, const char *path) {
     return fail(call, EXIT_USAGE, "-o takes a file; standard output has the report");
   // ext4 flushes a file that is emptied and written again, which takes longer than a hit.
   const int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-  FILE *file = fd < 0 ? NULL : fdopen(fd, "wb");
+  FILE *file = fd < 0 ? nullptr : fdopen(fd, "wb");
   const bool written =
       file && fwrite(code->data, 1, code->size, file) == code->size && fflush(file) == 0;
   const int cause = errno;

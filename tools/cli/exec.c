@@ -23,7 +23,7 @@ static volatile pid_t program;
 
 // The program may change its directory before it compiles.
 static void pass_on_path(const char *variable, const char *path) {
-  char *here = path && *path && *path != '/' ? getcwd(NULL, 0) : NULL, *absolute = NULL;
+  char *here = path && *path && *path != '/' ? getcwd(nullptr, 0) : nullptr, *absolute = nullptr;
   if (here && asprintf(&absolute, "%s/%s", here, path) > 0) path = absolute;
   if (path) setenv(variable, path, 1);
   free(absolute);
@@ -31,12 +31,12 @@ static void pass_on_path(const char *variable, const char *path) {
 }
 
 static bool pass_on_packs(const command *call) {
-  char *joined = NULL;
+  char *joined = nullptr;
   size_t size = 0;
-  FILE *out = call->packs.count ? open_memstream(&joined, &size) : NULL;
+  FILE *out = call->packs.count ? open_memstream(&joined, &size) : nullptr;
   bool usable = true;
   for (size_t i = 0; out && usable && i < call->packs.count; i++) {
-    char *path = realpath(call->packs.items[i], NULL);
+    char *path = realpath(call->packs.items[i], nullptr);
     if ((usable = path && !strchr(path, ':')))
       fprintf(out, "%s%s", i ? ":" : "", path);
     else
@@ -52,26 +52,26 @@ static bool pass_on_packs(const command *call) {
 // AddressSanitizer refuses to start behind a preloaded library, in case that replaces malloc.
 static void reassure_sanitizer(void) {
   const char *earlier = getenv("ASAN_OPTIONS");
-  char *options = NULL;
+  char *options = nullptr;
   if (asprintf(&options, "verify_asan_link_order=0:%s", earlier ? earlier : "") < 0) return;
   setenv("ASAN_OPTIONS", options, 1);
   free(options);
 }
 
 static char *find_drop_in(void) {
-  char tool[PATH_MAX] = "", candidate[2 * PATH_MAX], *found = NULL;
+  char tool[PATH_MAX] = "", candidate[2 * PATH_MAX], *found = nullptr;
   const char *folder = realpath("/proc/self/exe", tool) ? dirname(tool) : ".";
   // Installed, and in the build tree.
   for (const char *const *place = KILN_LIST(KILN_BIN_TO_LIB, "../lib"); *place && !found; place++) {
     snprintf(candidate, sizeof candidate, "%s/%s/" KILN_DROP_IN, folder, *place);
-    found = realpath(candidate, NULL);
+    found = realpath(candidate, nullptr);
   }
   return found;
 }
 
 // It goes last, since a sanitizer's runtime has to come first.
 static int preload_drop_in(const command *call) {
-  char *path = find_drop_in(), *preloads = NULL;
+  char *path = find_drop_in(), *preloads = nullptr;
   const char *earlier = getenv("LD_PRELOAD");
   int status = EXIT_OK;
   if (!path)
@@ -115,7 +115,7 @@ static int run_as_child(const command *call) {
   program = child;
   signal(SIGCHLD, SIG_DFL);
   for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
-    sigaction(numbers[i], &relaying, NULL);
+    sigaction(numbers[i], &relaying, nullptr);
   close(ends[1]);
   const bool started = child > 0 && read(ends[0], &cause, sizeof cause) == 0;
   close(ends[0]);
@@ -127,21 +127,21 @@ static int run_as_child(const command *call) {
 }
 
 static void end_by_signal(int number) {
-  fflush(NULL);
+  fflush(nullptr);
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   signal(number, SIG_DFL);
   raise(number);
 }
 
 static totals add_up(FILE *report) {
-  totals sum = {0};
+  totals sum = {};
   for (char line[64]; fgets(line, sizeof line, report);) {
     const bool hit = strncmp(line, "hit ", 4) == 0;
     sum.hits += hit;
     sum.misses += strncmp(line, "miss ", 5) == 0;
     sum.failed += strncmp(line, "failed ", 7) == 0;
     sum.passed += strncmp(line, "passed ", 7) == 0;
-    if (hit) sum.saved_seconds += strtod(line + 4, NULL) / 1e6;
+    if (hit) sum.saved_seconds += strtod(line + 4, nullptr) / 1e6;
   }
   return sum;
 }
@@ -165,7 +165,7 @@ static int run_and_report(const command *call) {
   char path[PATH_MAX];
   snprintf(path, sizeof path, "%s/kiln-exec.XXXXXX", folder && *folder ? folder : "/tmp");
   const int fd = mkostemp(path, O_CLOEXEC);
-  FILE *report = fd < 0 ? NULL : fdopen(fd, "r");
+  FILE *report = fd < 0 ? nullptr : fdopen(fd, "r");
   if (!report)
     return fail(call, EXIT_FAILED, "cannot make %s: %s; set TMPDIR", path, strerror(errno));
   pass_on_path("KILN_HIPRTC_REPORT", path);
@@ -182,10 +182,10 @@ static int run_and_report(const command *call) {
 
 int run_exec(command *call) {
   bool stats = false;
-  parse_arguments(call, (const flag[]){{"stats", 0, FLAG_SWITCH, &stats, NULL,
+  parse_arguments(call, (const flag[]){{"stats", 0, FLAG_SWITCH, &stats, nullptr,
                                         "Print the hits, misses and time saved at the end"},
                                        USE_PACKS_FLAGS(call),
-                                       {0}});
+                                       {}});
   if (!*call->after_dashes)
     return fail(call, EXIT_USAGE, "PROGRAM is missing; see 'kiln exec --help'");
   pass_on_path("KILN_CACHE_DIR",

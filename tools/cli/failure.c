@@ -19,7 +19,7 @@ static void report(const command *call, const char *text, const char *log) {
 }
 
 int fail(const command *call, int status, const char *format, ...) {
-  char *text = NULL;
+  char *text = nullptr;
   va_list arguments;
   va_start(arguments, format);
   const int size = vasprintf(&text, format, arguments);

@@ -10,9 +10,9 @@ static double parse_age(command *call, const char *flag_name, const char *text) 
   static const char units[] = "smhdw";
   static const double seconds[] = {1, 60, 3600, 86400, 604800};
   if (!text) return 0;
-  char *end = NULL;
+  char *end = nullptr;
   const double number = strtod(text, &end);
-  const char *unit = *end && !end[1] && end != text ? strchr(units, *end) : NULL;
+  const char *unit = *end && !end[1] && end != text ? strchr(units, *end) : nullptr;
   if (!unit || !(number >= 0 && number < 1e12))
     exit(fail(call, EXIT_USAGE, "%s takes a number and s, m, h, d or w, such as 30d, not '%s'",
               flag_name, text));
@@ -32,7 +32,8 @@ bool parse_filter(command *call, const flag *more, kiln_filter *filter) {
 bool parse_filter_naming_target(command *call, const char *target_flag, const flag *more,
                                 kiln_filter *filter) {
   list kernel, target, params, toolchain;
-  const char *older = NULL, *newer = NULL, *unused = NULL, *larger = NULL, *smaller = NULL;
+  const char *older = nullptr, *newer = nullptr, *unused = nullptr, *larger = nullptr,
+             *smaller = nullptr;
   parse_arguments_with(
       call,
       (const flag[]){
@@ -49,7 +50,7 @@ bool parse_filter_naming_target(command *call, const char *target_flag, const fl
           {"unused-for", 0, FLAG_TEXT, &unused, "AGE", "Not hit since then"},
           {"larger-than", 0, FLAG_TEXT, &larger, "SIZE", "With more code than 4096, 100K or 2M"},
           {"smaller-than", 0, FLAG_TEXT, &smaller, "SIZE", "With less"},
-          {0}},
+          {}},
       more);
   *filter = *KILN_FILTER(.kernel = only(call, "--kernel", kernel),
                          .target = only(call, target_flag, target), .params = params.items,

@@ -63,7 +63,7 @@ static bool print_element(void *user, const kiln_entry *entry) {
 
 static void print_table(kiln *k, const kiln_filter *filter, size_t limit, const char *if_none,
                         kiln_error **error) {
-  listing table = {0, limit, widen(0, "KERNEL"), widen(0, "TARGET"), time(NULL)};
+  listing table = {0, limit, widen(0, "KERNEL"), widen(0, "TARGET"), time(nullptr)};
   if (!kiln_select(k, filter, measure_row, &table, error)) return;
   if (!table.count) {
     puts(if_none);
@@ -89,22 +89,23 @@ static void parse_order(command *call, const char *text, kiln_filter *filter) {
 }
 
 int run_list(command *call) {
-  const char *order = NULL, *most = NULL;
+  const char *order = nullptr, *most = nullptr;
   bool reverse = false;
   kiln_filter filter;
   const bool filtered = parse_filter(
       call,
-      (const flag[]){{"sort", 0, FLAG_TEXT, &order, "BY",
-                      "age (default), used, size, kernel, target, params or param:NAME"},
-                     {"reverse", 'r', FLAG_SWITCH, &reverse, NULL, "Newest, largest or last first"},
-                     {"limit", 'n', FLAG_TEXT, &most, "N", "Only the first N"},
-                     INSPECT_PACK_FLAG(call),
-                     {0}},
+      (const flag[]){
+          {"sort", 0, FLAG_TEXT, &order, "BY",
+           "age (default), used, size, kernel, target, params or param:NAME"},
+          {"reverse", 'r', FLAG_SWITCH, &reverse, nullptr, "Newest, largest or last first"},
+          {"limit", 'n', FLAG_TEXT, &most, "N", "Only the first N"},
+          INSPECT_PACK_FLAG(call),
+          {}},
       &filter);
   parse_order(call, order, &filter);
   filter.reverse = reverse;
   const size_t limit = (size_t)parse_positive(call, "--limit", most, true);
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   call->k = kiln_open(&call->options, &error);
   if (call->json) {
     listing array = {.limit = limit};

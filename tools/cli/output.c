@@ -69,7 +69,7 @@ void print_json(json_t *value) {
 json_t *json_of_text(const char *text) {
   if (!text) return json_null();
   json_t *value = json_string(text);
-  char *ascii = value ? NULL : strdup(text);
+  char *ascii = value ? nullptr : strdup(text);
   if (!ascii) return value;
   // JSON cannot hold bytes that are not UTF-8.
   for (char *c = ascii; *c; c++)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 static void parse_shard(command *call, const char *text, kiln_prewarm_options *options) {
-  char *slash = NULL, *end = NULL;
+  char *slash = nullptr, *end = nullptr;
   const unsigned long shard = strtoul(text, &slash, 10),
                       count = *slash == '/' ? strtoul(slash + 1, &end, 10) : 0;
   if (!shard || shard > count || *end || count != (unsigned)count)
@@ -21,16 +21,16 @@ static kiln_counts prewarm(kiln *k, const kiln_prewarm_options *options, const v
 
 int run_prewarm(command *call) {
   many_flags given = {.options = {sizeof given.options}};
-  const char *shard = NULL;
+  const char *shard = nullptr;
   parse_arguments(call, (const flag[]){{"target", 't', FLAG_LIST, &given.targets, "ID",
                                         "In place of the manifest's; repeat for more"},
-                                       {"winners", 0, FLAG_SWITCH, &given.options.winners, NULL,
+                                       {"winners", 0, FLAG_SWITCH, &given.options.winners, nullptr,
                                         "Only what tuning has chosen, else the defaults"},
                                        {"shard", 0, FLAG_TEXT, &shard, "I/N",
                                         "Only part I of N, counted from 1"},
                                        MANY_FLAGS(call, given),
-                                       {0}});
+                                       {}});
   call->options.manifest = call->operands[0];
   if (shard) parse_shard(call, shard, &given.options);
-  return run_with_progress(call, &given, prewarm, NULL);
+  return run_with_progress(call, &given, prewarm, nullptr);
 }

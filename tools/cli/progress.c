@@ -22,7 +22,8 @@ static void catch_interruptions(void) {
   const int numbers[] = {SIGINT, SIGTERM};
   const struct sigaction once = {.sa_handler = note_interruption,
                                  .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
-  for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) sigaction(numbers[i], &once, NULL);
+  for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+    sigaction(numbers[i], &once, nullptr);
 }
 
 static json_t *json_of_variant(const kiln_progress *progress) {
@@ -96,7 +97,7 @@ static void print_summary(const prewarming *state, const kiln_counts *counts, bo
 static void end_by_interruption(command *call) {
   fflush(stdout);
   kiln_close(call->k);
-  call->k = NULL;
+  call->k = nullptr;
   raise(interruption);
 }
 
@@ -111,7 +112,7 @@ int run_with_progress(command *call, const many_flags *given, compile_many *run,
   call->options.memory_limit = 1;
   options.on_progress = on_progress;
   prewarming state = {call, progress_bar_start(), json_array(), json_array(), json_object()};
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   catch_interruptions();
   call->k = kiln_open(&call->options, &error);
   options.user = &state;

@@ -26,13 +26,13 @@ int run_remove(command *call) {
   bool all = false;
   kiln_filter filter;
   const bool filtered = parse_filter(
-      call, (const flag[]){{"all", 0, FLAG_SWITCH, &all, NULL, "Every entry and prelude"}, {0}},
+      call, (const flag[]){{"all", 0, FLAG_SWITCH, &all, nullptr, "Every entry and prelude"}, {}},
       &filter);
   filter.key = call->operands[0];
   if ((filtered || filter.key) == all)
     return fail(call, EXIT_USAGE,
                 "remove takes a key or filters, or else --all; see 'kiln remove --help'");
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   int matches = 0;
   call->k = kiln_open(&call->options, &error);
   if (filter.key && kiln_select(call->k, &filter, count_entry, &matches, &error) && matches != 1)
@@ -43,17 +43,17 @@ int run_remove(command *call) {
 }
 
 int run_prune(command *call) {
-  const char *most = NULL;
+  const char *most = nullptr;
   kiln_filter filter;
   const bool filtered =
       parse_filter(call,
                    (const flag[]){{"max-size", 0, FLAG_TEXT, &most, "SIZE",
                                    "Stop once the cache fits (default without filters: its limit)"},
-                                  {0}},
+                                  {}},
                    &filter);
   kiln_stats stats = {.struct_size = sizeof stats,
                       .cache_limit = parse_size(call, "--max-size", most)};
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   call->k = kiln_open(&call->options, &error);
   if (!filtered && !most) kiln_get_stats(call->k, &stats, &error);
   return report(call, kiln_prune(call->k, &filter, stats.cache_limit, &error), &error);

@@ -13,7 +13,7 @@ static kiln_counts replay(kiln *k, const kiln_prewarm_options *options, const vo
 
 int run_replay(command *call) {
   many_flags given = {.options = {sizeof given.options}};
-  choice chosen = {0};
+  choice chosen = {};
   parse_filter_naming_target(
       call, "--from-target",
       (const flag[]){{"from", 0, FLAG_TEXT, &chosen.pack, "PACK",
@@ -21,7 +21,7 @@ int run_replay(command *call) {
                      {"target", 't', FLAG_LIST, &given.targets, "ID",
                       "Compile for this, not each entry's own; repeat for more"},
                      MANY_FLAGS(call, given),
-                     {0}},
+                     {}},
       &chosen.filter);
   chosen.filter.key = call->operands[0];
   return run_with_progress(call, &given, replay, &chosen);

@@ -8,8 +8,9 @@ static const char *or_true(const char *text) { return text && !*text ? "true" : 
 
 const char *parse_request(command *call, kiln_request *request) {
   list params, include, entries, targets, expect;
-  const char *compiler = NULL, *dialect = NULL, *wave = NULL, *inlining = NULL, *timeout = NULL;
-  const char *cu_mode = NULL, *output = NULL;
+  const char *compiler = nullptr, *dialect = nullptr, *wave = nullptr, *inlining = nullptr,
+             *timeout = nullptr;
+  const char *cu_mode = nullptr, *output = nullptr;
   parse_arguments(
       call,
       (const flag[]){
@@ -35,17 +36,17 @@ const char *parse_request(command *call, kiln_request *request) {
            "Take FILE's kernel of that name in place of a source"},
           USE_PACKS_FLAGS(call),
           TARGET_RULES_FLAG(call),
-          {0}});
+          {}});
   if (targets.count > 1)
     exit(fail(call, EXIT_USAGE, "%s takes one --target; prewarm takes several", call->verb->name));
   if (!targets.count)
     exit(fail(call, EXIT_USAGE, "%s needs a --target, such as gfx90a; 'kiln doctor' lists them",
               call->verb->name));
   *request =
-      *KILN_REQUEST(.kernel = call->options.manifest ? call->operands[0] : NULL,
-                    .file = call->options.manifest ? NULL : call->operands[0],
+      *KILN_REQUEST(.kernel = call->options.manifest ? call->operands[0] : nullptr,
+                    .file = call->options.manifest ? nullptr : call->operands[0],
                     .target = targets.items[0], .params = params.items,
-                    .entries = entries.count ? entries.items : NULL, .include = include.items,
+                    .entries = entries.count ? entries.items : nullptr, .include = include.items,
                     .options = (const char *const *)call->after_dashes,
                     .compiler = parse_choice(call, "--compiler", compiler,
                                              KILN_LIST("hiprtc", "comgr", "verbatim")),

@@ -9,7 +9,7 @@ static void print_timing(const command *call, const kiln_device *device, const k
     json_t *value = json_of_entry(code->entry);
     json_object_update_new(value,
                            json_pack("{so so so sf sI sf}", "tuned_for",
-                                     json_of_text(choice->tuned ? choice->size : NULL), "kernel",
+                                     json_of_text(choice->tuned ? choice->size : nullptr), "kernel",
                                      json_of_text(call->operands[1]), "device",
                                      json_of_device(device), "seconds", timing.seconds, "bytes",
                                      (json_int_t)timing.bytes, "bytes_per_second", bandwidth));
@@ -32,7 +32,7 @@ static void print_timing(const command *call, const kiln_device *device, const k
 
 int run_run(command *call) {
   list params, values;
-  const char *index = NULL;
+  const char *index = nullptr;
   parse_arguments(
       call, (const flag[]){
                 {"param", 'D', FLAG_LIST, &params, "NAME=VALUE", "A parameter; repeat for more"},
@@ -41,10 +41,10 @@ int run_run(command *call) {
                 {"device", 0, FLAG_TEXT, &index, "N", "The device to use (default 0)"},
                 USE_PACKS_FLAGS(call),
                 TARGET_RULES_FLAG(call),
-                {0}});
+                {}});
   const int device = parse_device(call, index);
   call->options.manifest = call->operands[0];
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   call->k = kiln_open(&call->options, &error);
   kiln_use_device(call->k, device, &error);
   kiln_kernel *kernel = kiln_get(
@@ -53,6 +53,6 @@ int run_run(command *call) {
       &error);
   const kiln_timing timing = kiln_measure(kernel, values.items, &error);
   if (error) return fail_with(call, &error);
-  print_timing(call, kiln_current_device(call->k, NULL), kernel, timing);
+  print_timing(call, kiln_current_device(call->k, nullptr), kernel, timing);
   return EXIT_OK;
 }

@@ -9,7 +9,7 @@ static void print_arguments(const kiln_metadata *kernel) {
     const kiln_argument *arg = &kernel->args[i];
     print_label(i ? "" : "  arguments");
     printf("%u bytes at %u, ", arg->size, arg->offset);
-    print_list(stdout, KILN_LIST(arg->kind, *arg->name ? arg->name : NULL), " ");
+    print_list(stdout, KILN_LIST(arg->kind, *arg->name ? arg->name : nullptr), " ");
     putchar('\n');
   }
 }
@@ -109,22 +109,23 @@ static void print_as_text(const kiln_code *code, const kiln_sources *sources, wa
 }
 
 int run_show(command *call) {
-  const char *output = NULL;
-  wanted_parts wanted = {0};
+  const char *output = nullptr;
+  wanted_parts wanted = {};
   parse_arguments(
       call,
       (const flag[]){
-          {"source", 0, FLAG_SWITCH, &wanted.source, NULL, "Print the source as it was compiled"},
-          {"log", 0, FLAG_SWITCH, &wanted.log, NULL, "Print the compiler's log"},
-          {"disassembly", 0, FLAG_SWITCH, &wanted.disassembly, NULL, "Print the instructions"},
+          {"source", 0, FLAG_SWITCH, &wanted.source, nullptr,
+           "Print the source as it was compiled"},
+          {"log", 0, FLAG_SWITCH, &wanted.log, nullptr, "Print the compiler's log"},
+          {"disassembly", 0, FLAG_SWITCH, &wanted.disassembly, nullptr, "Print the instructions"},
           {"output", 'o', FLAG_TEXT, &output, "FILE", "Write the code object here"},
           INSPECT_PACK_FLAG(call),
-          {0}});
-  kiln_error *error = NULL;
+          {}});
+  kiln_error *error = nullptr;
   call->k = kiln_open(&call->options, &error);
   const kiln_code *code = kiln_find(call->k, call->operands[0], &error);
   const kiln_sources *sources = kiln_get_sources(call->k, code, &error);
-  char *disassembly = wanted.disassembly ? kiln_disassemble(call->k, code, &error) : NULL;
+  char *disassembly = wanted.disassembly ? kiln_disassemble(call->k, code, &error) : nullptr;
   const int status = error ? fail_with(call, &error)
                      : wanted.source && !sources->files->text
                          ? fail(call, EXIT_FAILED,

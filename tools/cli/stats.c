@@ -93,8 +93,8 @@ static json_t *json_of_stats(const kiln_stats *stats, const breakdown *by) {
 }
 
 int run_stats(command *call) {
-  parse_arguments(call, (const flag[]){INSPECT_PACK_FLAG(call), {0}});
-  kiln_error *error = NULL;
+  parse_arguments(call, (const flag[]){INSPECT_PACK_FLAG(call), {}});
+  kiln_error *error = nullptr;
   kiln_stats stats = {.struct_size = sizeof stats};
   breakdown by = {json_object(), json_object(), json_object(), json_object(), json_object()};
   call->k = kiln_open(&call->options, &error);

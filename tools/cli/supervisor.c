@@ -41,7 +41,7 @@ static int await_child(pid_t child, double hang_seconds, supervised *shared) {
 int supervise(command *call, double hang_seconds, int (*work)(void *user, supervised *shared),
               void *user) {
   supervised *shared =
-      mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+      mmap(nullptr, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   signal(SIGCHLD, SIG_DFL);
   for (pid_t child; shared != MAP_FAILED && (child = fork()) >= 0;) {
     if (!child) {

@@ -19,25 +19,25 @@ static int report(const command *call, const char *verb_done, uint64_t count, co
 int run_export(command *call) {
   bool sources = false;
   kiln_filter filter;
-  parse_filter(
-      call,
-      (const flag[]){{"sources", 0, FLAG_SWITCH, &sources, NULL, "Put the sources in the pack too"},
-                     INSPECT_PACK_FLAG(call),
-                     {0}},
-      &filter);
-  kiln_error *error = NULL;
+  parse_filter(call,
+               (const flag[]){{"sources", 0, FLAG_SWITCH, &sources, nullptr,
+                               "Put the sources in the pack too"},
+                              INSPECT_PACK_FLAG(call),
+                              {}},
+               &filter);
+  kiln_error *error = nullptr;
   call->k = kiln_open(&call->options, &error);
   return report(call, "Wrote", kiln_export(call->k, &filter, call->operands[0], sources, &error),
                 call->operands[0], &error);
 }
 
 int run_import(command *call) {
-  const char *into = NULL;
+  const char *into = nullptr;
   parse_arguments(
       call, (const flag[]){{"into", 'o', FLAG_TEXT, &into, "FILE",
                             "Add them to this pack, which need not exist, rather than the cache"},
-                           {0}});
-  kiln_error *error = NULL;
+                           {}});
+  kiln_error *error = nullptr;
   call->k = kiln_open(&call->options, &error);
   return report(call, "Added", kiln_import(call->k, call->more_operands.items, into, &error),
                 into ? into : "the cache", &error);

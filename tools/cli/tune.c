@@ -50,16 +50,16 @@ static kiln_tune_options options_for_next(tuning_run *state, const char *kernel)
     options.budget_seconds = left;
   options.kernel = kernel;
   options.culprit = state->options.culprit =
-      index == shared->searches_ended && *shared->culprit ? shared->culprit : NULL;
+      index == shared->searches_ended && *shared->culprit ? shared->culprit : nullptr;
   options.culprit_reason = shared->culprit_reason;
   return options;
 }
 
 static void search(tuning_run *state, const char *kernel, const char *size, kiln_error **error) {
-  const char *values[MOST_VALUES + 1] = {0};
-  char *text = strdup(size), *rest = NULL;
-  for (size_t i = 0; text && i < MOST_VALUES && (values[i] = strtok_r(i ? NULL : text, ",", &rest));
-       i++)
+  const char *values[MOST_VALUES + 1] = {};
+  char *text = strdup(size), *rest = nullptr;
+  for (size_t i = 0;
+       text && i < MOST_VALUES && (values[i] = strtok_r(i ? nullptr : text, ",", &rest)); i++)
     values[i] += strspn(values[i], " ");
   kiln_tune_options options = options_for_next(state, kernel);
   const bool is_news = state->searches > state->shared->searches_ended;
@@ -88,7 +88,7 @@ static void search_sizes(tuning_run *state, const char *kernel, const char *cons
 
 // Of a whole manifest, a kernel that is not for this device or lacks args is passed over.
 static void search_kernels(tuning_run *state, kiln_error **error) {
-  const char *wanted = state->call->operands[1], *name = NULL, *const *sizes = NULL;
+  const char *wanted = state->call->operands[1], *name = nullptr, *const *sizes = nullptr;
   for (size_t i = 0; !*error && (name = kiln_tunable_kernel(state->call->k, i, &sizes)); i++) {
     if (!wanted || !strcmp(wanted, name)) search_sizes(state, name, sizes, error);
     if (wanted || kiln_error_status(*error) != KILN_ERROR_INPUT) continue;
@@ -104,7 +104,7 @@ static void search_kernels(tuning_run *state, kiln_error **error) {
 static int work(void *user, supervised *shared) {
   tuning_run *state = user;
   command *call = state->call;
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   state->shared = shared;
   state->results = json_array();
   call->k = kiln_open(&call->options, &error);
@@ -129,8 +129,8 @@ static int work(void *user, supervised *shared) {
 int run_tune(command *call) {
   tuning_run state = {call, *KILN_TUNE(.on_progress = on_progress, .user = &state)};
   list params;
-  const char *budget = NULL, *tolerance = NULL, *hang = NULL, *device = NULL, *jobs = NULL,
-             *rows = NULL;
+  const char *budget = nullptr, *tolerance = nullptr, *hang = nullptr, *device = nullptr,
+             *jobs = nullptr, *rows = nullptr;
   parse_arguments(
       call,
       (const flag[]){
@@ -142,16 +142,16 @@ int run_tune(command *call) {
            "For each search (default: none up to 512 variants, else 60)"},
           {"tolerance", 0, FLAG_TEXT, &tolerance, "FRACTION",
            "By which outputs may differ from the default's"},
-          {"again", 0, FLAG_SWITCH, &state.options.again, NULL,
+          {"again", 0, FLAG_SWITCH, &state.options.again, nullptr,
            "Discard earlier results for these problems"},
           {"hang-timeout", 0, FLAG_TEXT, &hang, "SECONDS",
            "The longest that a launch may take (default 30)"},
           {"device", 0, FLAG_TEXT, &device, "N", "The device to use (default 0)"},
           {"jobs", 'j', FLAG_TEXT, &jobs, "N", "Compilers at once (default: the usable CPUs)"},
           {"top", 'n', FLAG_TEXT, &rows, "N", "Variants in the chart (default 12)"},
-          {"csv", 0, FLAG_SWITCH, &state.csv, NULL, "Print every variant as CSV"},
+          {"csv", 0, FLAG_SWITCH, &state.csv, nullptr, "Print every variant as CSV"},
           TARGET_RULES_FLAG(call),
-          {0}});
+          {}});
   if (state.csv && call->json) return fail(call, EXIT_USAGE, "give --csv or --json, not both");
   call->options.manifest = call->operands[0];
   call->options.workers = (unsigned)parse_positive(call, "--jobs", jobs, true);

@@ -9,10 +9,10 @@ enum { BAR_WIDTH = 24, MOST_PARAMS = 4096, REASONS_SHOWN = 3 };
 static const char *const outcome_names[] = {"timed", "slow", "wrong", "faulted", "dropped"};
 
 static json_t *json_of_tabbed(const char *text) {
-  const char *params[MOST_PARAMS + 1] = {0};
-  char *copy = strdup(text), *rest = NULL;
+  const char *params[MOST_PARAMS + 1] = {};
+  char *copy = strdup(text), *rest = nullptr;
   for (size_t i = 0;
-       copy && i < MOST_PARAMS && (params[i] = strtok_r(i ? NULL : copy, "\t", &rest));)
+       copy && i < MOST_PARAMS && (params[i] = strtok_r(i ? nullptr : copy, "\t", &rest));)
     i++;
   json_t *object = json_of_params(params);
   free(copy);
@@ -27,8 +27,9 @@ json_t *json_of_tuning(const char *kernel, const kiln_tuning *tuning) {
     json_array_append_new(
         variants,
         json_pack("{so ss so so so si si sb}", "params", json_of_tabbed(each->variant), "outcome",
-                  outcome_names[each->outcome], "reason", json_of_text(timed ? NULL : each->reason),
-                  "seconds", timed ? json_real(each->seconds) : json_null(), "speedup",
+                  outcome_names[each->outcome], "reason",
+                  json_of_text(timed ? nullptr : each->reason), "seconds",
+                  timed ? json_real(each->seconds) : json_null(), "speedup",
                   timed && tuning->default_seconds > 0
                       ? json_real(tuning->default_seconds / each->seconds)
                       : json_null(),
@@ -51,12 +52,12 @@ static double number_in(const json_t *object, const char *key) {
 
 // "A=1 B=2", for the caller to free.
 static char *params_in(const json_t *object) {
-  char *text = NULL;
+  char *text = nullptr;
   size_t size = 0;
   FILE *stream = open_memstream(&text, &size);
-  json_t *params = json_object_get(object, "params"), *value = NULL;
-  const char *name = NULL;
-  if (!stream) return NULL;
+  json_t *params = json_object_get(object, "params"), *value = nullptr;
+  const char *name = nullptr;
+  if (!stream) return nullptr;
   json_object_foreach(params, name, value)
     fprintf(stream, "%s%s=%s", ftell(stream) ? " " : "", name, json_string_value(value));
   fclose(stream);

@@ -26,12 +26,12 @@ static void print_verdict(kiln_verdict verdict, bool repair, bool is_pack) {
 
 int run_verify(command *call) {
   bool repair = false;
-  parse_arguments(call, (const flag[]){{"repair", 0, FLAG_SWITCH, &repair, NULL,
+  parse_arguments(call, (const flag[]){{"repair", 0, FLAG_SWITCH, &repair, nullptr,
                                         "Remove what is damaged, and keep the rest"},
                                        INSPECT_PACK_FLAG(call),
-                                       {0}});
+                                       {}});
   verifying state = {call, json_array()};
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   call->k = kiln_open(&call->options, &error);
   const kiln_verdict verdict = kiln_verify(
       call->k, KILN_VERIFY(.repair = repair, .on_problem = note_problem, .user = &state), &error);

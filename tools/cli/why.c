@@ -13,14 +13,15 @@ static json_t *json_of_explanation(const kiln_explanation *answer) {
   }
   return json_pack("{sb so ss? so so so so}", "hit", answer->hit, "problem",
                    json_of_text(answer->problem), "cause",
-                   answer->hit ? NULL : kiln_cause_name(answer->cause), "entry",
+                   answer->hit ? nullptr : kiln_cause_name(answer->cause), "entry",
                    answer->entry ? json_of_entry(answer->entry) : json_null(), "differences",
                    differences, "pack", json_of_text(answer->pack), "packs", packs);
 }
 
 static void print_difference(const kiln_difference *each) {
   fputs("  ", stdout);
-  print_list(stdout, KILN_LIST(kiln_cause_name(each->cause), *each->name ? each->name : NULL), " ");
+  print_list(stdout, KILN_LIST(kiln_cause_name(each->cause), *each->name ? each->name : nullptr),
+             " ");
   const bool has_value =
       each->cause == KILN_CAUSE_PARAMETER || each->cause == KILN_CAUSE_ENVIRONMENT;
   if (each->was && each->now)
@@ -28,7 +29,7 @@ static void print_difference(const kiln_difference *each) {
   else
     print_list(stdout,
                KILN_LIST(each->now ? ": is new" : ": is gone",
-                         has_value ? each->now ? ", as " : ", and was " : NULL,
+                         has_value ? each->now ? ", as " : ", and was " : nullptr,
                          each->now ? each->now : each->was),
                "");
   putchar('\n');
@@ -53,7 +54,7 @@ static void print_as_text(const kiln_explanation *answer) {
 int run_why(command *call) {
   kiln_request request;
   parse_request(call, &request);
-  kiln_error *error = NULL;
+  kiln_error *error = nullptr;
   call->k = kiln_open(&call->options, &error);
   const kiln_explanation *answer = kiln_why(call->k, &request, &error);
   if (!answer) return fail_with(call, &error);

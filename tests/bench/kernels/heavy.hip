@@ -2,9 +2,13 @@
 // Each lane's coordinates come from a chain of transforms, and the compiler searches for the LDS
 // padding without bank conflicts. Instances whose tiles have elements of one size have the search
 // in common, as a library's instances have their tile descriptors.
-template <int N> struct number { static constexpr int value = N; };
+template <int N> struct number {
+  static constexpr int value = N;
+};
 template <int... Is> struct sequence {};
-template <class, int... Is> struct counted { using type = sequence<Is...>; };
+template <class, int... Is> struct counted {
+  using type = sequence<Is...>;
+};
 template <int N> using up_to = typename __make_integer_seq<counted, int, N>::type;
 
 template <int... Is> struct largest : number<0> {};
@@ -15,7 +19,9 @@ template <int... Is> struct total : number<0> {};
 template <int First, int... Rest>
 struct total<First, Rest...> : number<First + total<Rest...>::value> {};
 
-template <int Row, int Column> struct point { static constexpr int row = Row, column = Column; };
+template <int Row, int Column> struct point {
+  static constexpr int row = Row, column = Column;
+};
 template <int Width, int Index> using unmerged = point<Index / Width, Index % Width>;
 template <int Stride, class Point> struct merged : number<Point::row * Stride + Point::column> {};
 
