@@ -10,7 +10,7 @@ int main() {
   kiln_error *err = nullptr;
   kiln *k = kiln_open(nullptr, &err);
   auto *x = static_cast<double *>(kiln_device_alloc(k, sizeof(double[1000]), &err));
-  kiln_kernel *square =
+  const kiln_kernel *square =
       kiln_get(k,
                KILN_REQUEST(.text = source, .entries = KILN_LIST("square<double>"),
                             .options = KILN_LIST("-std=c++17")),

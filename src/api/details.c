@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { DISASSEMBLY_SECONDS = 600 };
+constexpr double DISASSEMBLY_SECONDS = 600;
 
 typedef struct sources_view {
   arena memory;

@@ -60,10 +60,11 @@ static kiln_kernel *hold(kernel_table *table, kiln_kernel *kernel) {
 
 void kernel_table_release(kernel_table *table, kiln_kernel *kernel) {
   pthread_mutex_lock(&table->lock);
-  if (kernel->holders && !--kernel->holders) {
+  if (kernel->holders == 1) {
     DL_APPEND(table->released, kernel);
     table->released_count++;
   }
+  if (kernel->holders) kernel->holders--;
   pthread_mutex_unlock(&table->lock);
 }
 

@@ -13,5 +13,5 @@ static inline bool kernel_is_usable(const kiln_kernel *kernel, kiln_error **erro
 bool kernel_report(const kiln_kernel *kernel, kiln_error *cause, kiln_error **error);
 // Reads each integer argument into its place in `numbers`, for the manifest's expressions.
 void kernel_read_integers(const kiln_kernel *kernel, void *const *values, int64_t *numbers);
-bool kernel_launch(const kiln_kernel *kernel, const kiln_launch_options *options,
-                   const kiln_arg *args, kiln_error **error);
+bool kernel_launch(const kiln_kernel *kernel, const kiln_launch_options *how, const kiln_arg *args,
+                   kiln_error **error);

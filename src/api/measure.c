@@ -3,7 +3,8 @@
 #include "api/stopwatch.h"
 #include "base/clock.h"
 
-enum { WARM_UP = 2, FEWEST_ROUNDS = 3, MOST_ROUNDS = 101, BUDGET_SECONDS = 1 };
+enum { WARM_UP = 2, FEWEST_ROUNDS = 3, MOST_ROUNDS = 101 };
+constexpr double BUDGET_SECONDS = 1;
 
 static double time_launches(const kiln_kernel *kernel, const kiln_arg *args, kiln_error **error) {
   stopwatch watch;

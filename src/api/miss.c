@@ -55,7 +55,7 @@ entry *miss_keep(const miss *state, const job *request, bytes record, kiln_error
   k->counts.compiles++;
   k->counts.compiles_with_prelude += compiled->used_prelude;
   const kiln_cause cause = cause_in(&k->cache.disk, k, request, state->tools, false);
-  usage_count(&k->cache.usage, COUNTER_MISSES + cause, 1);
+  usage_count(&k->cache.usage, COUNTER_MISSES + (unsigned)cause, 1);
   log_at(&k->log, KILN_LOG_INFO, "compiled %s: %s for %s in %.0f ms%s (cause: %s)",
          made->summary.key, request->kernel, request->target.id,
          1e3 * made->summary.compile_seconds, compiled->used_prelude ? ", with a prelude" : "",

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 // Making one takes about as long as a small compile.
-enum { PRELUDE_SECONDS = 60 };
+constexpr double PRELUDE_SECONDS = 60;
 
 typedef struct making {
   work work; // its key is the prelude's

@@ -3,7 +3,8 @@
 #include "base/clock.h"
 #include "compile/session.h"
 
-enum { IDENTIFY_SECONDS = 600, SEARCH_AGAIN_SECONDS = 1 };
+constexpr double IDENTIFY_SECONDS = 600;
+constexpr double SEARCH_AGAIN_SECONDS = 1;
 // A look at the libraries costs as much as twenty hits.
 static const double trust_seconds = 0.001;
 

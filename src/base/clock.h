@@ -10,7 +10,7 @@ static inline double clock_now(void) {
   return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-enum { MICROSECONDS = 1000000 };
+constexpr int MICROSECONDS = 1000000;
 
 // Microseconds since 1970.
 static inline int64_t clock_date(void) {

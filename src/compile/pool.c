@@ -8,11 +8,13 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-enum { DEFAULT_IDLE_SECONDS = 30, SIZE_LIMIT = 4096, LONGEST_WAIT_SECONDS = 86400 };
+enum { SIZE_LIMIT = 4096 };
+constexpr double DEFAULT_IDLE_SECONDS = 30;
+constexpr double LONGEST_WAIT_SECONDS = 86400;
 // How long a worker keeps a CPU that another process wants, since a new one is slow to start.
-enum { SLICE_SECONDS = 2 };
+constexpr double SLICE_SECONDS = 2;
 // After pthread_exit in main, an idle worker's thread may be all that keeps the process alive.
-enum { IDLE_SECONDS_WITHOUT_MAIN = 1 };
+constexpr double IDLE_SECONDS_WITHOUT_MAIN = 1;
 
 // Workers are not tied to threads, so that whichever thread wakes can take the warmest.
 typedef struct seat {

@@ -16,7 +16,8 @@
 #include <unistd.h>
 
 enum { PID_BITS = 23, SPARE_BITS = 2, KEY_BITS = 36 };
-enum { SHORTEST_PAUSE_US = 500, LONGEST_PAUSE_US = 8000, LONGEST_WAIT_SECONDS = 3600 };
+enum { SHORTEST_PAUSE_US = 500, LONGEST_PAUSE_US = 8000 };
+constexpr double LONGEST_WAIT_SECONDS = 3600;
 // A tracer stops a process at every call, so only one that keeps another waiting is looked at.
 static const double look_for_stopped_seconds = 1;
 

@@ -20,7 +20,8 @@
 // COMgr leaks a little with each compile, so a worker is replaced after so many.
 enum { JOB_LIMIT = 1000 };
 // Loading can be slow from a network file system. Ending takes milliseconds.
-enum { START_SECONDS = 300, STOP_MS = 2000 };
+enum { STOP_MS = 2000 };
+constexpr double START_SECONDS = 300;
 enum { OUTPUT_KEPT = 64 << 10 };
 // For its device libraries, a prelude and a compile's files.
 enum { ROOM_NEEDED = 48 << 20 };
@@ -71,6 +72,7 @@ void worker_stop(worker *self) {
   if (descriptors_are_lost()) worker_disown(self);
   if (!self->running) return;
   // Its keeper sees this, kills the compiler, removes the folder and exits.
+  // NOLINTNEXTLINE(clang-analyzer-unix.StdCLibraryFunctions): a running worker has its socket
   shutdown(self->link.socket, SHUT_WR);
   // Orphans come back to an application that is a container's first process, or a subreaper.
   if (has_hung_up(self, STOP_MS) && self->pid > 0) waitpid(self->pid, nullptr, 0);

@@ -5,7 +5,7 @@
 #include "resolve/recent_files.h"
 #include "resolve/target_rules.h"
 
-enum { DEFAULT_TIMEOUT_SECONDS = 600 };
+constexpr double DEFAULT_TIMEOUT_SECONDS = 600;
 
 typedef struct resolve_context {
   const manifest *kernels; // may be NULL

@@ -9,7 +9,8 @@
 
 // Long enough for many writers on a busy machine. A lock that outlasts it is not waited for again
 // soon, or a stuck process would slow every request.
-enum { LOCK_WAIT_MS = 5000, IMPATIENT_SECONDS = 60 };
+enum { LOCK_WAIT_MS = 5000 };
+constexpr double IMPATIENT_SECONDS = 60;
 static const double glance_trust_seconds = 0.001;
 
 // Shared by those who are inside. They nest, which glibc's default kind allows.

@@ -4,7 +4,8 @@
 
 #include <sys/param.h>
 
-enum { ROWS_AT_ONCE = 256, MOST_SLACK = 4 << 20, MOST_SECONDS = 1 };
+enum { ROWS_AT_ONCE = 256, MOST_SLACK = 4 << 20 };
+constexpr double MOST_SECONDS = 1;
 
 void eviction_note_new(database *db, int64_t id) {
   // What is hit from now on is more recent than this.

@@ -48,7 +48,7 @@ static void add_row(page *to, sqlite3_stmt *row) {
 
 static rank rank_of(selection *state, const listed *row) {
   const kiln_entry *summary = &row->summary;
-  const char *name = state->filter->order_param, *text = "";
+  const char *name = state->filter->order_param, *text;
   switch (state->filter->order) {
   case KILN_ORDER_AGE:
     return (rank){row->id, 0, ""};

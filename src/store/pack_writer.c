@@ -145,10 +145,10 @@ static bool have_same_bytes(const char *a, const char *b) {
   FILE *files[] = {fopen(a, "re"), fopen(b, "re")};
   char blocks[2][1 << 14];
   bool same = files[0] && files[1];
-  for (size_t size = 1; same && size;) {
+  for (size_t size = sizeof *blocks; same && size == sizeof *blocks;) {
     size = fread(blocks[0], 1, sizeof *blocks, files[0]);
     same = fread(blocks[1], 1, sizeof *blocks, files[1]) == size &&
-           memcmp(blocks[0], blocks[1], size) == 0;
+           memcmp(blocks[0], blocks[1], size) == 0 && !ferror(files[0]) && !ferror(files[1]);
   }
   for (size_t i = 0; i < COUNT_OF(files); i++)
     if (files[i]) fclose(files[i]);

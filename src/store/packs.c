@@ -99,7 +99,7 @@ entry *pack_find(pack *self, const job *request, const toolchain *tools, const d
 
 static void tolerate(pack *self, kiln_error **fault) {
   usage_log *usage = self->file.usage;
-  usage_count(usage, COUNTER_FAULTS + KILN_FAULT_BAD_PACK, 1);
+  usage_count(usage, COUNTER_FAULTS + (unsigned)KILN_FAULT_BAD_PACK, 1);
   if (!atomic_exchange(&self->warned, true))
     log_at(usage->log, KILN_LOG_WARNING, "%s", kiln_error_text(*fault));
   if (kiln_error_status(*fault) == KILN_ERROR_INPUT) self->unusable = true;

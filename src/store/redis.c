@@ -11,9 +11,12 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-enum { MOST_WORDS = 8, FIRST_PAUSE_SECONDS = 10, LONGEST_PAUSE_SECONDS = 300 };
+enum { MOST_WORDS = 8 };
+constexpr double FIRST_PAUSE_SECONDS = 10;
+constexpr double LONGEST_PAUSE_SECONDS = 300;
 // A transfer that is slower than this would rarely beat a compile.
-enum { BYTES_PER_SECOND = 4 << 20, LARGEST_REPLY = 1 << 30, LONGEST_LIST = 1024 };
+enum { LARGEST_REPLY = 1 << 30, LONGEST_LIST = 1024 };
+constexpr double BYTES_PER_SECOND = 4 << 20;
 static const double timeout_seconds = 0.5;
 
 // hiredis's own timeouts are for each read, which a server that drips bytes would never meet.

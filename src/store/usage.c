@@ -11,7 +11,9 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-enum { FIRST_WRITE_SECONDS = 1, WRITE_SECONDS = 10, LOCK_WAIT_MS = 200 };
+enum { LOCK_WAIT_MS = 200 };
+constexpr double FIRST_WRITE_SECONDS = 1;
+constexpr double WRITE_SECONDS = 10;
 // Repeats are dropped whenever a list has grown to twice its size and this many more.
 enum { SLACK_USES = 16384, MOST_USES = 4 << 20 };
 
@@ -56,7 +58,7 @@ void usage_count(usage_log *self, unsigned which, uint64_t amount) {
 }
 
 void usage_fault(usage_log *self, kiln_fault fault, const char *message) {
-  usage_count(self, COUNTER_FAULTS + fault, 1);
+  usage_count(self, COUNTER_FAULTS + (unsigned)fault, 1);
   if (!(atomic_fetch_or(&self->faults_logged, 1U << fault) & 1U << fault))
     log_at(self->log, KILN_LOG_WARNING, "%s", message);
 }

@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 
-enum { FINALISTS = 8, FEWEST_ROUNDS = 7, MOST_ROUNDS = 41, FINAL_SECONDS = 1 };
+enum { FINALISTS = 8, FEWEST_ROUNDS = 7, MOST_ROUNDS = 41 };
+constexpr double FINAL_SECONDS = 1;
 static const double within_reach = 1.15;
 
 typedef struct finalist {

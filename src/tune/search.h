@@ -19,7 +19,7 @@ typedef struct search {
   bool has_reference, in_final;
   double started, best_seconds;
   size_t done;
-  kiln_error **error;
+  kiln_error *cause, **error; // the second points to the first
   kiln_tuning tuning;
 } search;
 

@@ -5,7 +5,8 @@
 
 #include <math.h>
 
-enum { AHEAD_PER_WORKER = 2, SMALL_SPACE = 512, USUAL_BUDGET_SECONDS = 60 };
+enum { AHEAD_PER_WORKER = 2, SMALL_SPACE = 512 };
+constexpr double USUAL_BUDGET_SECONDS = 60;
 static const double tick_seconds = 0.1;
 
 typedef struct compiling {

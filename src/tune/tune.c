@@ -139,13 +139,14 @@ static void run(search *self) {
 const kiln_tuning *kiln_tune(kiln *k, const kiln_tune_options *options, kiln_error **error) {
   if (!handle_is_usable(k, error)) return nullptr;
   kiln_error *cause = nullptr;
-  kiln_tune_options ours = {};
   search *self = arena_new_owner(sizeof *self);
-  if (self && handle_copy_struct(&ours, sizeof ours, options, "kiln_tune_options", &cause)) {
-    *self = (search){self->memory, k, &ours, .started = clock_now(), .error = &cause};
+  kiln_tune_options *ours = self ? arena_alloc(&self->memory, sizeof *ours) : nullptr;
+  if (ours && handle_copy_struct(ours, sizeof *ours, options, "kiln_tune_options", &cause)) {
+    *self = (search){self->memory, k, ours, .started = clock_now(), .error = &self->cause};
     run(self);
+    cause = self->cause;
   }
-  if (self && !cause) return &self->tuning;
+  if (ours && !cause) return &self->tuning;
   if (self) arena_free(&self->memory);
   error_set_no_memory(&cause);
   error_move(error, cause);

@@ -129,6 +129,7 @@ START_TEST(an_edit_during_the_compile_is_not_filed_under_the_old_content) {
   kiln_task *task = kiln_compile_async(
       handle(), KILN_REQUEST(.file = languages[_i].file, .target = "gfx90a"), nullptr);
   FILE *pause = fopen("pause", "we");
+  require(pause, "pause");
   write_value(_i, "src", 2000);
   fclose(pause);
   const kiln_code *code = kiln_task_wait(task, nullptr);

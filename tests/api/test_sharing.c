@@ -72,6 +72,7 @@ START_TEST(a_holder_delays_neither_other_keys_nor_anybody_once_it_is_killed_or_s
   ck_assert_int_eq(mkfifo("pause", 0600), 0);
   const pid_t holder = start_tool(KILN_LIST(KILN_TOOL, "compile", "k.s", "-t", "gfx90a"));
   FILE *pause = fopen("pause", "we");
+  require(pause, "pause");
   ck_assert_int_eq(unlink("pause"), 0);
   write_file("pause", "");
   kiln_task *waiting = kiln_compile_async(reopen(KILN_OPTIONS(.workers = 2)),

@@ -149,7 +149,7 @@ static double time_threads(way *hits, int count) {
   const double start = seconds_now();
   for (int i = 0; i < count; i++) pthread_create(&threads[i], nullptr, hit_often, hits);
   for (int i = 0; i < count; i++) pthread_join(threads[i], nullptr);
-  return (seconds_now() - start) / (1000.0 * HITS * count);
+  return (seconds_now() - start) / (1000.0 * (double)HITS * count);
 }
 
 static void bench_memory(sqlite3_stmt *select) {
@@ -209,6 +209,7 @@ static void bench_stores(kiln *large) {
 static void bench_list(const char *folder) {
 
   FILE *nowhere = fopen("/dev/null", "we");
+  require(nowhere, "/dev/null");
   const double start = seconds_now();
 
   const pid_t tool = start_program(

@@ -42,7 +42,7 @@ static double time_batch(int way) {
   require(bench.synchronize && !bench.synchronize(), "the device failed");
   const double start = seconds_now();
   for (int i = 0; i < BATCH; i++) require(launch_once(way), "a launch failed");
-  return (seconds_now() - start) / BATCH;
+  return (seconds_now() - start) / (double)BATCH;
 }
 
 static void set_up(void) {

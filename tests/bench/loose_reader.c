@@ -12,6 +12,7 @@ static int read_and_hash(const char *path) {
   struct sha1_ctx state;
   uint8_t hash[SHA1_DIGEST_SIZE];
   const int fd = open(path, O_RDONLY | O_CLOEXEC);
+  if (fd < 0) return 0;
   uint8_t *code = fstat(fd, &status) == 0 ? malloc((size_t)status.st_size) : nullptr;
   const int whole = code && read(fd, code, (size_t)status.st_size) == status.st_size;
   close(fd);

@@ -49,8 +49,8 @@ bool bench_miss(const char *hiprtc) {
                   strcmp(corpus[i], "saxpy") ? 1
                   : is_rocm_5                ? 3
                                              : 6);
-    peer_mean *= pow(peer_time, 1.0 / CORPUS_SIZE);
-    kiln_mean *= pow(kiln_time, 1.0 / CORPUS_SIZE);
+    peer_mean *= pow(peer_time, 1.0 / (double)CORPUS_SIZE);
+    kiln_mean *= pow(kiln_time, 1.0 / (double)CORPUS_SIZE);
   }
   peer_stop(&raw);
   kiln_close(k);

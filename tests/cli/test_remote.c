@@ -125,6 +125,7 @@ START_TEST(a_lease_lasts_while_its_holder_compiles_and_lapses_when_it_dies) {
   const pid_t holder = start_program(
       KILN_LIST(KILN_TOOL, "compile", "k.s", "-t", "gfx90a", "--cache", new_cache()), -1, -1, -1);
   FILE *pause = fopen("pause", "we");
+  require(pause, "pause");
   ck_assert_int_eq(unlink("pause"), 0);
   write_file("pause", "");
   kiln_task *waiting =

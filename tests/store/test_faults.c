@@ -139,6 +139,7 @@ static void garble(const char *path) {
   size_t size = 0;
   read_file(path, &size);
   FILE *file = fopen(path, "r+e");
+  require(file, path);
   for (unsigned left = 1 + random_below(40); left; left--) {
     // Past the header, where another version or owner would rightly be left alone.
     fseek(file, 100 + (long)random_below((unsigned)size - 100), SEEK_SET);

@@ -46,7 +46,7 @@ char *read_file(const char *path, size_t *size) {
   size_t total = 0;
   FILE *from = fopen(path, "rb"), *to = open_memstream(&text, &total);
   require(from && to, path);
-  for (size_t got; (got = fread(piece, 1, sizeof piece, from));) fwrite(piece, 1, got, to);
+  while (!feof(from) && !ferror(from)) fwrite(piece, 1, fread(piece, 1, sizeof piece, from), to);
   fclose(from);
   fclose(to);
   if (size) *size = total;

@@ -71,15 +71,16 @@ static void load(const char *path, const char *version) {
 static char *read_file(const char *path, size_t *size) {
   FILE *file = fopen(path, "rb");
   require(file && fseek(file, 0, SEEK_END) == 0, path);
-  *size = (size_t)ftell(file);
+  const long end = ftell(file);
+  require(end >= 0 && fseek(file, 0, SEEK_SET) == 0, path);
+  *size = (size_t)end;
   char *text = calloc(*size + 1, 1);
-  rewind(file);
   require(text && fread(text, 1, *size, file) == *size && !fclose(file), path);
   return text;
 }
 
 static void write_file(const char *path, const void *data, size_t size) {
-  FILE *file = fopen(path, "wb");
+  FILE *file = path ? fopen(path, "wb") : nullptr;
   require(file && fwrite(data, 1, size, file) == size && !fclose(file), path);
 }
 
@@ -227,7 +228,8 @@ static void call(const char *name, const char **fields, int count) {
   if (!strcmp(name, "invalid")) make_invalid_calls(*slot(fields[0]));
   if (!strcmp(name, "describe")) describe();
   if (!strcmp(name, "together")) compile_at_once(fields, count);
-  if (!strcmp(name, "next")) printf("%s", dlsym(RTLD_NEXT, fields[0]) ? "found" : "none");
+  if (!strcmp(name, "next") && fields[0])
+    printf("%s", dlsym(RTLD_NEXT, fields[0]) ? "found" : "none");
   if (!strcmp(name, "reuse")) reuse_descriptors(fields[0]);
   if (!strcmp(name, "fork")) go_on_in_child();
   if (!strcmp(name, "loaded"))
@@ -238,6 +240,7 @@ int main(int argc, char **argv) {
   FILE *script = argc >= 3 ? fopen(argv[1], "r") : nullptr;
   require(script != nullptr, "usage: hiprtc-calls SCRIPT LIBRARY [VERSION]");
   const char *runtime = getenv("HIPRTC_CALLS_RUNTIME");
+  // NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): the test names the library
   require(!runtime || dlopen(runtime, RTLD_LAZY), runtime);
   load(argv[2], argv[3]);
   char line[1 << 14];
@@ -252,5 +255,5 @@ int main(int argc, char **argv) {
     puts("");
     fflush(stdout);
   }
-  return 0;
+  return 0; // NOLINT(clang-analyzer-unix.Stream): "reuse" may have closed the script's descriptor
 }

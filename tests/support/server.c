@@ -12,7 +12,7 @@ int listen_on_loopback(int *port) {
   struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
   socklen_t size = sizeof address;
   const int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  require(bind(fd, (struct sockaddr *)&address, size) == 0 && listen(fd, 64) == 0 &&
+  require(fd >= 0 && bind(fd, (struct sockaddr *)&address, size) == 0 && listen(fd, 64) == 0 &&
               getsockname(fd, (struct sockaddr *)&address, &size) == 0,
           "no port");
   *port = ntohs(address.sin_port);

@@ -80,5 +80,5 @@ kiln_verdict verified(bool repair) {
 void assert_fault(kiln_fault fault, const char *part) {
   assert_contains(warnings, part);
   ck_assert_str_eq(strchr(warnings, '\n'), "\n");
-  ck_assert_uint_gt(usage_own(&cache.usage).of[COUNTER_FAULTS + fault], 0);
+  ck_assert_uint_gt(usage_own(&cache.usage).of[COUNTER_FAULTS + (unsigned)fault], 0);
 }

@@ -196,6 +196,7 @@ END_TEST
 
 static const char *const opencl_bodies[] = {
     "a[0] = sin(a[1]) * cos(a[1]) + pow(a[2], 3.0f) + pow(a[3], a[4]) + rootn(a[5], 2);",
+    // NOLINTNEXTLINE(readability-redundant-parentheses): they show that no comma is missing
     ("#define TO(type) convert_##type##4_sat_rte\n"
      "a[0] = convert_float4(TO(int)(a[1])); atomic_inc(n); printf(\"%d\", *n);"),
     // Only the linker sees this name.

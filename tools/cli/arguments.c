@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FLAG_LIMIT = 32, FIRST_LONG_CODE = 256, HELP_COLUMN = 30, LARGEST_NUMBER = 1000000 };
+enum { FLAG_LIMIT = 32, FIRST_LONG_CODE = 256, HELP_COLUMN = 30 };
+constexpr int LARGEST_NUMBER = 1000000;
 
 typedef struct flag_table {
   flag flags[FLAG_LIMIT];

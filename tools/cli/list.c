@@ -22,7 +22,8 @@ static bool measure_row(void *user, const kiln_entry *entry) {
   listing *table = user;
   table->kernel_width = widen(table->kernel_width, entry->kernel);
   table->target_width = widen(table->target_width, entry->target);
-  return ++table->count < ROWS_MEASURED && table->count != table->limit;
+  table->count++;
+  return table->count < ROWS_MEASURED && table->count != table->limit;
 }
 
 static void print_age(time_t now, time_t then) {

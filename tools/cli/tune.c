@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { USUAL_HANG_SECONDS = 30, USUAL_ROWS = 12, MOST_VALUES = 1024 };
+enum { USUAL_ROWS = 12, MOST_VALUES = 1024 };
+constexpr double USUAL_HANG_SECONDS = 30;
 
 typedef struct tuning_run {
   command *call;
