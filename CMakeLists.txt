@@ -95,7 +95,11 @@ add_custom_command(
   COMMAND "${CMAKE_OBJCOPY}" --localize-hidden kiln.o)
 add_library(kiln_static STATIC "${CMAKE_CURRENT_BINARY_DIR}/kiln.o")
 add_library(kiln::static ALIAS kiln_static)
-set(needed_libraries ${SQLITE_LIBRARIES} ${YAML_LIBRARIES} ${HIREDIS_LIBRARIES} ${HASHES_LIBRARIES})
+set(needed_libraries ${SQLITE_LDFLAGS} ${YAML_LDFLAGS} ${HIREDIS_LDFLAGS} ${HASHES_LDFLAGS})
+# Named here, the system's folders would hide a library that was taken from another.
+foreach(folder IN LISTS CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
+  list(REMOVE_ITEM needed_libraries "-L${folder}")
+endforeach()
 target_link_libraries(kiln_static INTERFACE ${needed_libraries})
 target_include_directories(kiln_static INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 set_target_properties(kiln_static PROPERTIES OUTPUT_NAME kiln EXPORT_NAME static LINKER_LANGUAGE C)
@@ -134,17 +138,16 @@ target_compile_definitions(kiln_cli PRIVATE KILN_BIN_TO_LIB="${bin_to_lib}"
 target_include_directories(kiln_cli PRIVATE include ${JANSSON_INCLUDE_DIRS})
 target_link_libraries(kiln_cli PRIVATE $<TARGET_FILE:kiln_static>)
 # Loading these would take as long as the hit. Nettle stays shared, as its licence prefers.
-foreach(name IN ITEMS sqlite3 yaml hiredis jansson xxhash)
-  set(names ${name})
-  if(KILN_STATIC_TOOL)
-    list(PREPEND names lib${name}.a)
+# Only an archive beside the library that was found is sure to match the headers.
+foreach(library IN LISTS SQLITE_LINK_LIBRARIES YAML_LINK_LIBRARIES HIREDIS_LINK_LIBRARIES
+                         JANSSON_LINK_LIBRARIES HASHES_LINK_LIBRARIES)
+  cmake_path(REPLACE_EXTENSION library LAST_ONLY .a OUTPUT_VARIABLE archive)
+  if(KILN_STATIC_TOOL AND EXISTS "${archive}" AND library MATCHES "lib(sqlite3|yaml|hiredis|jansson|xxhash)[^/]*$")
+    set(library "${archive}")
   endif()
-  find_library(${name}_for_tool NAMES ${names} NAMES_PER_DIR REQUIRED NO_CACHE
-               HINTS ${SQLITE_LIBDIR} ${YAML_LIBDIR} ${HIREDIS_LIBDIR} ${JANSSON_LIBDIR}
-                     ${HASHES_libxxhash_LIBDIR})
-  target_link_libraries(kiln_cli PRIVATE "${${name}_for_tool}")
+  target_link_libraries(kiln_cli PRIVATE "${library}")
 endforeach()
-target_link_libraries(kiln_cli PRIVATE -Wl,--as-needed PkgConfig::HASHES m)
+target_link_libraries(kiln_cli PRIVATE m)
 add_dependencies(kiln_cli kiln_static kiln-hiprtc)
 set_target_properties(kiln_cli PROPERTIES OUTPUT_NAME kiln EXPORT_NAME tool)
 add_executable(kiln::tool ALIAS kiln_cli)

@@ -20,7 +20,7 @@ install(DIRECTORY cmake/package/ DESTINATION "${package_folder}")
 install(FILES "${PROJECT_BINARY_DIR}/kiln-config-version.cmake" DESTINATION "${package_folder}")
 
 file(RELATIVE_PATH lib_to_include "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
-list(JOIN needed_libraries " -l" private_libraries)
+list(JOIN needed_libraries " " private_libraries)
 configure_file(cmake/kiln.pc.in kiln.pc @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/kiln.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 
