@@ -6,6 +6,9 @@
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
 
 static const struct {
   const char *file, *options[3], *message;
@@ -124,6 +127,9 @@ START_TEST(an_idle_worker_does_not_keep_a_program_whose_main_has_ended) {
   if (!child) {
     reopen(KILN_OPTIONS(.idle_seconds = 1e6));
     assert_next_request_works(1000);
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_do_leak_check(); // now, since only this stack leads to Check's own memory
+#endif
     pthread_exit(nullptr);
   }
   ck_assert_int_eq(wait_for_program(child, nullptr), 0);
