@@ -9,6 +9,9 @@ if(CMAKE_C_COMPILER_VERSION VERSION_LESS "${oldest_${CMAKE_C_COMPILER_ID}}")
   message(FATAL_ERROR "kiln needs GCC ${oldest_GNU} or clang ${oldest_Clang}, but ${CMAKE_C_COMPILER} is "
                       "${CMAKE_C_COMPILER_VERSION}. Set CC to another, and use a new build folder.")
 endif()
+if(NOT (CMAKE_AR AND CMAKE_LINKER AND CMAKE_OBJCOPY))
+  message(FATAL_ERROR "kiln needs ar, ld and objcopy. Install binutils, and use a new build folder.")
+endif()
 
 option(KILN_TESTS "Build the tests and the benchmark, if Check is installed" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_STATIC_TOOL "Link the tool with static libraries, where there are any" ON)

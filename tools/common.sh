@@ -34,8 +34,8 @@ install_packages() {
 
 build_kiln() {
   # Debian 12's own GCC and CMake are too old, so those must be on the PATH already.
-  install_packages libc6-dev make pkg-config libsqlite3-dev libyaml-dev nettle-dev libxxhash-dev \
-    libhiredis-dev libjansson-dev uthash-dev check
+  install_packages binutils libc6-dev make pkg-config libsqlite3-dev libyaml-dev nettle-dev \
+    libxxhash-dev libhiredis-dev libjansson-dev uthash-dev check
   cmake -S "$root" -B "$build" --log-level=WARNING "${cmake_options[@]}" >/dev/null
   echo "Building in $build"
   cmake --build "$build" --parallel "$(nproc)" >/dev/null

@@ -1,2 +1,7 @@
+if(CMAKE_VERSION VERSION_LESS 4.4)
+  set(kiln_FOUND FALSE)
+  set(kiln_NOT_FOUND_MESSAGE "kiln's package needs CMake 4.4, and this is ${CMAKE_VERSION}.")
+  return()
+endif()
 include("${CMAKE_CURRENT_LIST_DIR}/kiln-targets.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/kiln-functions.cmake")

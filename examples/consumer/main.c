@@ -5,7 +5,7 @@
 
 int main(int argc, char **argv) {
   kiln_error *err = NULL;
-  kiln *k = kiln_open(KILN_OPTIONS(.files = kernel_files, .manifest = "kernels/kernels.yaml",
+  kiln *k = kiln_open(KILN_OPTIONS(.manifest = "kernels/kernels.yaml", .files = kernel_files,
                                    .packs = KILN_LIST(argv[1]), .strict = argc > 1),
                       &err);
   const kiln_code *code =

@@ -64,7 +64,9 @@ END_TEST
 
 // Root may write anywhere, so the reader gives that up.
 static const char *find_as_reader(const job *request, const char *modes) {
-  RUN("sh", "-c", format("chmod a+rx . .. && chmod -R %s cache", modes));
+  // The folder last, since an owner other than root may not get into it afterwards.
+  ck_assert_int_eq(
+      RUN("sh", "-c", format("chmod a+rx . .. && chmod %s cache/* cache", modes)).status, 0);
   const bool root = getuid() == 0;
   ck_assert(!root || setresuid(65534, 65534, 0) == 0);
   const char *found = find(request, &tools);
