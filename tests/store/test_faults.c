@@ -2,6 +2,7 @@
 #include "support/storing.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -276,6 +277,8 @@ START_TEST(what_was_reported_stored_survives_sigkill) {
       if (!(writers[i] = fork()))
         store_until_killed((killed + i) * MOST_PER_WRITER % 2000000000, ends[1]);
     close(ends[1]);
+    // Every other pair first stores something, or on a slow disk all would die while starting.
+    if (killed % 4) ck_assert_int_eq(poll(&(struct pollfd){ends[0], POLLIN}, 1, -1), 1);
     for (int i = 0; i < 2; i++) {
       usleep(random_below(15000));
       kill(writers[i], SIGKILL);
